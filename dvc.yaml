@@ -1,4 +1,4 @@
-# Each stage depends on exactly the source files it imports; tests/pipeline/test_graph.py checks.
+# Each stage depends on exactly the source files it imports: `python -m pipeline.deps` lists them.
 stages:
   check:
     desc: Refuses a mistake in params.yaml before anything long starts.

@@ -5,14 +5,12 @@ from __future__ import annotations
 import subprocess
 from functools import partial
 from pathlib import Path
-from typing import Any
-
-from ruamel.yaml import YAML
 
 from blender_gen.errors import Refusal
+from pipeline.deps import coded_stages, data_deps, graph_yaml
 from pipeline.profiles import build_profile
 from pipeline.profiles.params_file import write_params
-from pipeline.runtime.code import PACKAGES, SOURCE_ROOT, digest_stage
+from pipeline.runtime.code import SOURCE_ROOT, digest_stage
 from pipeline.runtime.files import write_json
 from pipeline.stages.launch import CODE_RECORD, PARAMS
 
@@ -47,12 +45,14 @@ def init_project(folder: Path) -> None:
 
 def _record_code(folder: Path) -> None:
     """Write the graph with a digest of the installed code in place of its source files."""
-    yaml = YAML()
-    yaml.indent(sequence=4, offset=2)
+    yaml = graph_yaml()
     packaged = SOURCE_ROOT / "pipeline/dvc.yaml"  # a checkout has it at the top instead
     graph = yaml.load(packaged if packaged.exists() else SOURCE_ROOT / "dvc.yaml")
-    kinds = [_depend_on_record(stage.get("do", stage)) for stage in graph["stages"].values()]
-    write_json(folder / CODE_RECORD, {kind: digest_stage(kind) for kind in kinds if kind})
+    stages = coded_stages(graph)
+    for kind, stage in stages:
+        stage["deps"] = data_deps(stage)
+        stage["params"] = [*stage.get("params", []), {str(CODE_RECORD): [kind]}]
+    write_json(folder / CODE_RECORD, {kind: digest_stage(kind) for kind, _ in stages})
     if (folder / "dvc.yaml").exists() and yaml.load(folder / "dvc.yaml") != graph:
         (folder / "dvc.yaml").replace(_unused_name(folder / "dvc.yaml"))
     yaml.dump(graph, folder / "dvc.yaml")
@@ -64,17 +64,6 @@ def _unused_name(path: Path) -> Path:
         number += 1
     print(f"{path} differs from this version's; the old one is kept as {backup.name}")
     return backup
-
-
-def _depend_on_record(stage: dict[str, Any]) -> str | None:
-    """Returns the stage's kind if it depends on code."""
-    data = [path for path in stage.get("deps", []) if path.split("/")[0] not in PACKAGES]
-    if data == stage.get("deps", []):
-        return None
-    kind = stage["cmd"].split()[3]
-    stage["deps"] = data
-    stage["params"] = [*stage.get("params", []), {str(CODE_RECORD): [kind]}]
-    return kind
 
 
 def _commit(folder: Path) -> None:
