@@ -160,11 +160,13 @@ stages:
         - pipeline/losses/photometric.py
         - pipeline/losses/points.py
         - pipeline/models/card.py
-        - pipeline/models/decoders.py
         - pipeline/models/depth.py
         - pipeline/models/dinov2.py
+        - pipeline/models/guided_decoder.py
+        - pipeline/models/head.py
         - pipeline/models/pose.py
         - pipeline/models/pretrained.py
+        - pipeline/models/pyramid_decoder.py
         - pipeline/models/resnet.py
         - pipeline/models/saved.py
         - pipeline/models/scale.py
@@ -211,9 +213,11 @@ stages:
       - pipeline/losses/labelled.py
       - pipeline/losses/masked.py
       - pipeline/models/card.py
-      - pipeline/models/decoders.py
       - pipeline/models/depth.py
       - pipeline/models/dinov2.py
+      - pipeline/models/guided_decoder.py
+      - pipeline/models/head.py
+      - pipeline/models/pyramid_decoder.py
       - pipeline/models/resnet.py
       - pipeline/models/saved.py
       - pipeline/models/scale.py
@@ -258,9 +262,11 @@ stages:
         - pipeline/inference/predictor.py
         - pipeline/inference/preview.py
         - pipeline/models/card.py
-        - pipeline/models/decoders.py
         - pipeline/models/depth.py
         - pipeline/models/dinov2.py
+        - pipeline/models/guided_decoder.py
+        - pipeline/models/head.py
+        - pipeline/models/pyramid_decoder.py
         - pipeline/models/resnet.py
         - pipeline/models/saved.py
         - pipeline/models/scale.py

@@ -5,8 +5,9 @@ from __future__ import annotations
 from torch import Tensor, nn
 
 from pipeline.models.card import Card, HeadName
-from pipeline.models.decoders import GuidedDecoder, PyramidDecoder
 from pipeline.models.dinov2 import DinoV2
+from pipeline.models.guided_decoder import GuidedDecoder
+from pipeline.models.pyramid_decoder import PyramidDecoder
 from pipeline.models.resnet import ResNet18
 from pipeline.models.scale import MeanRatio, ScaleNet
 

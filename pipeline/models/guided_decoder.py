@@ -1,4 +1,4 @@
-"""From features to logits of σ: a list of fp32 (B, 1, h, w) maps, the finest first."""
+"""The default decoder: features and the image to fp32 (B, 1, H, W) logits of σ."""
 
 from __future__ import annotations
 
@@ -6,43 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-
-class _Head(nn.Conv2d):
-    """A convolution in fp32: bf16 logits would put steps of a percent into the depth."""
-
-    def forward(self, input: Tensor) -> Tensor:
-        with torch.autocast(input.device.type, enabled=False):
-            return super().forward(input.float())
-
-
-def _reflected(inputs: int, outputs: int) -> nn.Sequential:
-    conv = nn.Conv2d(inputs, outputs, 3, padding=1, padding_mode="reflect")
-    return nn.Sequential(conv, nn.ELU(inplace=True))
-
-
-class PyramidDecoder(nn.Module):
-    """The paper's five-level decoder, with an output at each of four scales."""
-
-    WIDTHS = (16, 32, 64, 128, 256)
-
-    def __init__(self, channels: tuple[int, ...]) -> None:
-        super().__init__()
-        below, skips = (*self.WIDTHS[1:], channels[-1]), (0, *channels[:-1])
-        self.upconvs = nn.ModuleList(map(_reflected, below, self.WIDTHS))
-        joined = [width + skip for width, skip in zip(self.WIDTHS, skips, strict=True)]
-        self.iconvs = nn.ModuleList(map(_reflected, joined, self.WIDTHS))
-        self.heads = nn.ModuleList(
-            _Head(width, 1, 3, padding=1, padding_mode="reflect") for width in self.WIDTHS[:4]
-        )
-
-    def forward(self, image: Tensor, features: list[Tensor]) -> list[Tensor]:
-        x, logits = features[-1], []
-        for level in reversed(range(len(self.WIDTHS))):
-            x = functional.interpolate(self.upconvs[level](x), scale_factor=2)
-            x = self.iconvs[level](torch.cat([x, features[level - 1]], dim=1) if level else x)
-            if level < len(self.heads):
-                logits.append(self.heads[level](x))
-        return logits[::-1]
+from pipeline.models.head import Head
 
 
 def _conv(inputs: int, outputs: int, stride: int = 1) -> nn.Sequential:
@@ -90,7 +54,7 @@ class GuidedDecoder(nn.Module):
         self.context = nn.Linear(self.WIDTH, self.WIDTH)
         self.coarse = nn.Sequential(_Residual(self.WIDTH), _Residual(self.WIDTH))
         self.to_eighth, self.to_quarter = _Doubling(self.WIDTH, 64), _Doubling(64, 48)
-        self.coarse_head, self.head = _Head(self.WIDTH, 1, 1), _Head(48, 1, 1)
+        self.coarse_head, self.head = Head(self.WIDTH, 1, 1), Head(48, 1, 1)
         self.choose = nn.Conv2d(2 * 48, 9 * self.FACTOR**2, 1)
         for head in (self.coarse_head, self.head):
             head.weight.data *= 0.1
