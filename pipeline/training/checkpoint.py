@@ -19,7 +19,9 @@ History = list[dict[str, float]]
 
 
 class Checkpoint:
-    def __init__(self, path: Path, networks: nn.Module, optimiser: torch.optim.Optimizer) -> None:
+    def __init__(
+        self, path: Path | None, networks: nn.Module, optimiser: torch.optim.Optimizer
+    ) -> None:
         self.path, self.networks, self.optimiser = path, networks, optimiser
         self.saved_at = time.monotonic()
 
@@ -27,6 +29,8 @@ class Checkpoint:
         return time.monotonic() - self.saved_at > INTERVAL_SECONDS
 
     def save(self, step: int, history: History) -> None:
+        if self.path is None:
+            return
         frozen = {name for name, p in self.networks.named_parameters() if not p.requires_grad}
         weights = self.networks.state_dict().items()
         tensors = {f"networks/{name}": value for name, value in weights if name not in frozen}
@@ -39,7 +43,7 @@ class Checkpoint:
 
     def restore(self) -> tuple[int, History]:
         """The number of steps done, and their losses."""
-        if not self.path.exists():
+        if self.path is None or not self.path.exists():
             return 0, []
         groups: dict[str, dict[str, Tensor]] = defaultdict(dict)
         with safe_open(self.path, "pt") as file:

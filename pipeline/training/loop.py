@@ -79,7 +79,7 @@ def train(
     objective: Objective,
     schedule: Schedule,
     hardware: Hardware,
-    checkpoint_path: Path,
+    checkpoint_path: Path | None,
     callbacks: Iterable[Callback] = (),
 ) -> History:
     """Carries on from the checkpoint if there is one, and ends as an unbroken run would."""
