@@ -159,17 +159,20 @@ stages:
         - pipeline/losses/masked.py
         - pipeline/losses/photometric.py
         - pipeline/losses/points.py
+        - pipeline/models/blocks.py
         - pipeline/models/card.py
         - pipeline/models/depth.py
         - pipeline/models/dinov2.py
         - pipeline/models/guided_decoder.py
         - pipeline/models/head.py
+        - pipeline/models/layout.py
         - pipeline/models/pose.py
         - pipeline/models/pretrained.py
         - pipeline/models/pyramid_decoder.py
         - pipeline/models/resnet.py
         - pipeline/models/saved.py
         - pipeline/models/scale.py
+        - pipeline/models/searched.py
         - pipeline/runtime/code.py
         - pipeline/runtime/device.py
         - pipeline/runtime/files.py
@@ -212,15 +215,18 @@ stages:
       - pipeline/inference/preview.py
       - pipeline/losses/labelled.py
       - pipeline/losses/masked.py
+      - pipeline/models/blocks.py
       - pipeline/models/card.py
       - pipeline/models/depth.py
       - pipeline/models/dinov2.py
       - pipeline/models/guided_decoder.py
       - pipeline/models/head.py
+      - pipeline/models/layout.py
       - pipeline/models/pyramid_decoder.py
       - pipeline/models/resnet.py
       - pipeline/models/saved.py
       - pipeline/models/scale.py
+      - pipeline/models/searched.py
       - pipeline/runtime/code.py
       - pipeline/runtime/device.py
       - pipeline/runtime/files.py
@@ -261,15 +267,18 @@ stages:
         - pipeline/geometry/resize.py
         - pipeline/inference/predictor.py
         - pipeline/inference/preview.py
+        - pipeline/models/blocks.py
         - pipeline/models/card.py
         - pipeline/models/depth.py
         - pipeline/models/dinov2.py
         - pipeline/models/guided_decoder.py
         - pipeline/models/head.py
+        - pipeline/models/layout.py
         - pipeline/models/pyramid_decoder.py
         - pipeline/models/resnet.py
         - pipeline/models/saved.py
         - pipeline/models/scale.py
+        - pipeline/models/searched.py
         - pipeline/runtime/device.py
         - pipeline/runtime/files.py
         - pipeline/runtime/progress.py

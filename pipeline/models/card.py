@@ -5,14 +5,15 @@ from __future__ import annotations
 import math
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, PositiveFloat
+from pydantic import AfterValidator, PositiveFloat, model_validator
 
 from pipeline.geometry.camera import Camera
+from pipeline.models.layout import Layout
 from pipeline.runtime.settings import Settings, Size
 
 FORMAT = 1
 SIDE_MULTIPLE = 32
-EncoderName = Literal["dinov2", "resnet18"]
+EncoderName = Literal["dinov2", "resnet18", "searched"]
 HeadName = Literal["scalenet", "mean_ratio", "none"]
 
 
@@ -59,10 +60,18 @@ class Architecture(Settings):
 class Card(Settings):
     format: int = FORMAT
     architecture: Architecture
+    layout: Layout | None = None
+    """Of a searched network."""
     scale_head: HeadName = "none"
     unit: Literal["relative", "metres"] = "relative"
     licences: tuple[str, ...] = ()
     """Of all its ancestors: pretrained weights and data."""
+
+    @model_validator(mode="after")
+    def _check_layout(self) -> Card:
+        if (self.architecture.encoder == "searched") != (self.layout is not None):
+            raise ValueError("a searched network has a layout, and no other has")
+        return self
 
     def descended_from(self, *licences: str) -> Card:
         return self.model_copy(update={"licences": tuple(sorted({*self.licences, *licences}))})

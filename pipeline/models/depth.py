@@ -10,17 +10,24 @@ from pipeline.models.guided_decoder import GuidedDecoder
 from pipeline.models.pyramid_decoder import PyramidDecoder
 from pipeline.models.resnet import ResNet18
 from pipeline.models.scale import MeanRatio, ScaleNet
+from pipeline.models.searched import SearchedDecoder, SearchedEncoder
 
 _HEADS: dict[str, type[ScaleNet | MeanRatio]] = {"scalenet": ScaleNet, "mean_ratio": MeanRatio}
+
+
+def _networks(card: Card) -> tuple[ResNet18 | DinoV2 | SearchedEncoder, nn.Module]:
+    if card.layout:
+        return SearchedEncoder(card.layout), SearchedDecoder(card.layout)
+    if card.architecture.encoder == "resnet18":
+        return ResNet18(), PyramidDecoder(ResNet18.channels)
+    return DinoV2(), GuidedDecoder(DinoV2.channels)
 
 
 class DepthModel(nn.Module):
     def __init__(self, card: Card) -> None:
         super().__init__()
         self.card = card
-        papers = card.architecture.encoder == "resnet18"
-        self.encoder = ResNet18() if papers else DinoV2()
-        self.decoder = (PyramidDecoder if papers else GuidedDecoder)(self.encoder.channels)
+        self.encoder, self.decoder = _networks(card)
         self.scale: ScaleNet | MeanRatio | None = None
         if card.scale_head != "none":
             self.add_scale_head(card.scale_head)

@@ -1,0 +1,1 @@
+"""Architecture search after LiDNAS, and the training of what it finds."""
