@@ -11,6 +11,7 @@ from pipeline.geometry.camera import Camera
 from pipeline.models.card import Architecture, Card
 from pipeline.models.depth import DepthModel
 from pipeline.models.saved import save_model
+from tests.pipeline.projects import EVERY_STAGE, commit, copy_checkout, copy_project, repro, run
 
 CAMERA = Camera(110.0, 104.0, 60.0, 50.0, 128, 96)
 
@@ -73,3 +74,19 @@ def untrained(tmp_path_factory):
     model.add_scale_head("mean_ratio").start_at(10.0)
     save_model(model, folder / "metric")
     return folder
+
+
+@pytest.fixture(scope="session")
+def smoke(tmp_path_factory):
+    """A copy of the checkout in which the smoke profile has run. Leave it as it is."""
+    folder = copy_checkout(tmp_path_factory.mktemp("smoke"))
+    run(folder, "fathom", "profile", "smoke")
+    assert repro(folder) == EVERY_STAGE
+    commit(folder)
+    return folder
+
+
+@pytest.fixture
+def project(smoke, tmp_path):
+    """A copy of `smoke` to change."""
+    return copy_project(smoke, tmp_path / "project")

@@ -1,11 +1,8 @@
 """The graph through real DVC and real Blender."""
 
 import json
-import os
 import re
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -13,75 +10,16 @@ from PIL import Image
 from ruamel.yaml import YAML
 
 from blender_gen.errors import Refusal
-from pipeline.project import FIXED_FILES
 from pipeline.runtime.code import PACKAGES, SOURCE_ROOT, stage_files
 from pipeline.stages import launch, report
+from tests.pipeline.projects import BIN, EVERY_STAGE, commit, copy_checkout, repro, run, stale
 from tests.pipeline.trees import write_kitti, write_make3d, write_nyu, write_scannet
 from tests.pipeline.vkitti_tree import write_vkitti2
 
-BIN = Path(sys.executable).parent
 GRAPH = {
     name: stage.get("do", stage)
     for name, stage in YAML(typ="safe").load(SOURCE_ROOT / "dvc.yaml")["stages"].items()
 }
-SETS = ("synthetic", "clips", "unseen")
-EVERY_STAGE = {
-    *(f"{kind}@{name}" for kind in ("render", "pack") for name in SETS),
-    *("check", "train@stage1", "train@stage2", "scale", "evaluate@unseen", "report"),
-}
-
-
-def run(folder, *command, tools=BIN, check=True):
-    environment = {k: v for k, v in os.environ.items() if k != "FATHOM_WORK"}
-    environment["PATH"] = f"{tools}{os.pathsep}{environment['PATH']}"
-    for role in ("AUTHOR", "COMMITTER"):
-        environment |= {f"GIT_{role}_NAME": "test", f"GIT_{role}_EMAIL": "test@example.com"}
-    result = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True)
-    assert not (check and result.returncode), result.stdout + result.stderr
-    return result.stdout + result.stderr
-
-
-def repro(folder, **options):
-    """The stages that ran."""
-    return set(re.findall(r"Running stage '(.+)'", run(folder, "dvc", "repro", **options)))
-
-
-def stale(folder):
-    return set(json.loads(run(folder, "dvc", "status", "--json")))
-
-
-def copy_checkout(folder):
-    for name in PACKAGES:
-        shutil.copytree(SOURCE_ROOT / name, folder / name, ignore=shutil.ignore_patterns("*.pyc"))
-    for name in ("dvc.yaml", "pyproject.toml", "README.md", "LICENSE", "render.py", *FIXED_FILES):
-        (folder / name).parent.mkdir(exist_ok=True)
-        shutil.copy(SOURCE_ROOT / name, folder / name)
-    run(folder, "git", "init")
-    return folder
-
-
-def commit(folder):
-    run(folder, "git", "add", "--all")
-    run(folder, "git", "commit", "--allow-empty", "--message", "Run")
-
-
-@pytest.fixture(scope="module")
-def smoke(tmp_path_factory):
-    """A copy of the checkout in which the smoke profile has run."""
-    folder = copy_checkout(tmp_path_factory.mktemp("smoke"))
-    run(folder, "fathom", "profile", "smoke")
-    assert repro(folder) == EVERY_STAGE
-    commit(folder)
-    return folder
-
-
-@pytest.fixture
-def project(smoke, tmp_path):
-    return Path(shutil.copytree(smoke, tmp_path / "project", copy_function=_link_large))
-
-
-def _link_large(source, target):
-    (os.link if Path(source).stat().st_size > 1e6 else shutil.copy2)(source, target)
 
 
 @pytest.mark.parametrize("kind", sorted(GRAPH.keys() - {"check", "scan"}))
