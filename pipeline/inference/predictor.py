@@ -2,26 +2,19 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
 import numpy as np
 import torch
 
 from blender_gen.errors import Refusal
 from pipeline.geometry.camera import Camera
-from pipeline.geometry.resize import resize_image, resize_prediction
+from pipeline.geometry.resize import resize_prediction
+from pipeline.inference.network_input import network_input
+from pipeline.inference.prediction import Prediction
 from pipeline.models.depth import DepthModel
 from pipeline.models.saved import load_model
 from pipeline.runtime.device import find_hardware
-
-
-@dataclass(frozen=True)
-class Prediction:
-    depth: np.ndarray  # (H, W) float32 planar z
-    unit: Literal["metres", "relative"]
-    camera: Camera | None
 
 
 class Predictor:
@@ -50,8 +43,8 @@ class Predictor:
         card = self.model.card
         size = card.architecture.input_size(image.shape[1], image.shape[0])
         device = next(self.model.parameters()).device
-        pixels = torch.tensor(resize_image(image, size), device=device)
-        depth = self.model(pixels[None].permute(0, 3, 1, 2) / 255)[0, 0].cpu().numpy()
+        pixels = torch.from_numpy(network_input(image, size)).to(device)
+        depth = self.model(pixels[None].permute(0, 3, 1, 2))[0, 0].cpu().numpy()
         if camera is None:
             return Prediction(depth, "relative", None)
         camera = camera.resized(*size)
