@@ -36,6 +36,9 @@ class Shards:
         camera = Camera(fx, fy, cx, cy, image.shape[1], image.shape[0])
         return Frame(os.fsdecode(record["name"].tobytes()), image, camera, record.get("depth"))
 
+    def name(self, index: int) -> str:
+        return os.fsdecode(self._read("frames", index, ["name"])["name"].tobytes())
+
     def motion(self, triplet: int) -> Motion:
         return Motion(**self._read("motion", triplet, [field.name for field in fields(Motion)]))
 
@@ -72,6 +75,17 @@ class PackedSet:
 
     def frame(self, index: int) -> Frame:
         return self._shards.frame(index, index in self._labelled)
+
+    def name(self, index: int) -> str:
+        """Without reading the pixels. What precedes its first slash is the scene."""
+        return self._shards.name(index)
+
+    def require_dense_labels(self) -> None:
+        if not self.trainable:
+            raise Refusal(f"{self.folder}: has no labelled frames to train on; add some")
+        frame = self.frame(self.trainable[0])
+        if frame.depth is None or frame.depth.shape != frame.image.shape[:2]:
+            raise Refusal(f"{self.folder}: its depth is not per pixel; use it in `tests`")
 
     def motion(self, triplet: int) -> Motion:
         return self._shards.motion(triplet)

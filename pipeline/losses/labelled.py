@@ -74,7 +74,7 @@ class Comparison:
         return (self.aligned > 1 / self.near).float().mean()
 
 
-def _differences(error: Tensor, known: Tensor) -> Tensor:
+def differences(error: Tensor, known: Tensor) -> Tensor:
     """L1 of the error's horizontal and vertical differences, averaged over several scales."""
     total = error.new_zeros(())
     for _ in range(GRADIENT_SCALES):
@@ -86,11 +86,11 @@ def _differences(error: Tensor, known: Tensor) -> Tensor:
 
 
 def gradient(pair: Comparison) -> Tensor:
-    return _differences((pair.shape - pair.aligned) / pair.median, pair.known)
+    return differences((pair.shape - pair.aligned) / pair.median, pair.known)
 
 
 def log_gradient(pair: Comparison) -> Tensor:
-    return _differences(pair.aligned_log_error, pair.known)
+    return differences(pair.aligned_log_error, pair.known)
 
 
 def aligned_l1(pair: Comparison) -> Tensor:

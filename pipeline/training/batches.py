@@ -119,11 +119,7 @@ class LabelBatches:
     ) -> None:
         self.sets, self.architecture, self.sampling = sets, architecture, sampling
         for labelled in sets:
-            if not labelled.trainable:
-                raise Refusal(f"{labelled.folder}: has no labelled frames to train on; add some")
-            frame = labelled.frame(labelled.trainable[0])
-            if np.shape(frame.depth) != frame.image.shape[:2]:  # type: ignore[arg-type]
-                raise Refusal(f"{labelled.folder}: its depth is not per pixel; use it in `tests`")
+            labelled.require_dense_labels()
 
     def __call__(self, step: int) -> LabelBatch:
         share, batch = self.sampling.mixed_share if self.sets[1:] else 0, self.sampling.batch
