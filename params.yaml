@@ -1,4 +1,4 @@
-# Written by `fathom profile demo` (checksum 4d32ca7f8f716153). Edit it freely.
+# Written by `fathom profile demo` (checksum 0815285411a9f515). Edit it freely.
 
 # The sets to render. Each becomes a source of its name.
 render:
@@ -91,6 +91,8 @@ stage1:
   video: clips
   # The source of labelled pairs, or none.
   synthetic: none
+  # Keep a model whose depth is one constant, as the ablation does in order to score it.
+  allow_collapse: false
 
 # Sharp relative depth, from stage 1: models/sharp.
 stage2:
@@ -121,6 +123,7 @@ stage2:
     silog: 0.0
   video: clips
   synthetic: synthetic
+  allow_collapse: false
 
 # Metres, with stage 2's network frozen: models/metric.
 stage3:

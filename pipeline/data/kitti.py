@@ -19,7 +19,7 @@ from pipeline.data.images import read_image
 from pipeline.data.lists import read_lines
 from pipeline.data.samples import Frame, Source
 from pipeline.geometry.camera import Camera
-from pipeline.geometry.resize import resize_image
+from pipeline.geometry.resize import resize_image, resize_label
 from pipeline.runtime.settings import Size, user_file
 
 LICENCE = "KITTI (Geiger, Lenz, Stiller and Urtasun, 2013): CC BY-NC-SA 3.0"
@@ -38,8 +38,8 @@ class Kitti(Dataset):
     kind: Literal["kitti"] = "kitti"
     root: str = "datasets/kitti"
     """The folder that holds the dates, such as 2011_09_26."""
-    part: Literal["train", "test"] = "train"
-    """train is video without labels; test has full-size frames and their truth."""
+    part: Literal["train", "labelled", "test"] = "train"
+    """train is video; labelled is those of its frames that have lidar; test is full-size."""
     train: str = ""
     """A list with lines of '<date>/<drive> <frame> <l|r>'. Empty: train_files.txt in the root."""
     test: str = ""
@@ -67,22 +67,28 @@ class Kitti(Dataset):
         root, entries = self.located(), self._entries()
         if self.is_video:
             return read_video(root, entries, self.size)
+        if self.part == "labelled":
+            return _read_scanned(root, entries, self.size)
         if self.improved:
             return _read_improved(root, entries, user_file(self.improved))
         return _read_scanned(root, entries)
 
     def _split_list(self) -> Path:
-        setting = self.train if self.is_video else self.test
-        return user_file(setting) if setting else self.located() / f"{self.part}_files.txt"
+        name, setting = ("test", self.test) if self.part == "test" else ("train", self.train)
+        return user_file(setting) if setting else self.located() / f"{name}_files.txt"
 
     def _entries(self) -> list[Entry]:
-        return read_split(self._split_list())
+        entries = read_split(self._split_list())
+        if self.part != "labelled":
+            return entries
+        root = self.located()
+        return [entry for entry in entries if (root / entry.scan).exists()]
 
     def _inputs_of(self, root: Path, entry: Entry) -> list[Path]:
         pictures = [root / entry.date / sensors.CAMERAS_FILE, root / entry.images]
         if self.is_video:
             return pictures
-        if self.improved:
+        if self.improved and self.part == "test":
             return [*pictures, _improved_folder(user_file(self.improved), entry)]
         return [*pictures, root / entry.date / sensors.LIDAR_FILE, root / entry.scans]
 
@@ -108,6 +114,10 @@ class Entry:
     def scans(self) -> Path:
         return Path(self.date, self.drive, "velodyne_points/data")
 
+    @property
+    def scan(self) -> Path:
+        return self.scans / f"{self.stem}.bin"
+
 
 @dataclass(frozen=True)
 class _Picture:
@@ -124,9 +134,11 @@ class _Picture:
             image, camera = resize_image(image, size), camera.resized(*size)
         return Frame(f"{self.entry.drive}/{self.entry.camera}/{self.entry.frame}", image, camera)
 
-    def with_scan(self, path: Path, lidar_to_image: np.ndarray) -> Frame:
-        frame, points = self.read(), sensors.read_scan(path)
-        return replace(frame, depth=sensors.lidar_depth(points, lidar_to_image, self.camera))
+    def with_scan(
+        self, path: Path, lidar_to_image: np.ndarray, size: tuple[int, int] | None
+    ) -> Frame:
+        depth = sensors.lidar_depth(sensors.read_scan(path), lidar_to_image, self.camera)
+        return replace(self.read(size), depth=resize_label(depth, size) if size else depth)
 
     def with_improved(self, path: Path) -> Frame:
         depth = read_depth(path, _IMPROVED_UNITS_PER_METRE)
@@ -154,12 +166,12 @@ def read_video(root: Path, entries: list[Entry], size: tuple[int, int] | None) -
     )
 
 
-def _read_scanned(root: Path, entries: list[Entry]) -> Source:
+def _read_scanned(root: Path, entries: list[Entry], size: tuple[int, int] | None = None) -> Source:
     """With the truth of the published Eigen scores."""
     frames, projection = [], cache(sensors.read_lidar_to_image)
     for entry, picture in zip(entries, _find_pictures(root, entries), strict=True):
-        scan = root / entry.scans / f"{entry.stem}.bin"
-        frames.append(partial(picture.with_scan, scan, projection(root / entry.date, entry.camera)))
+        lidar_to_image = projection(root / entry.date, entry.camera)
+        frames.append(partial(picture.with_scan, root / entry.scan, lidar_to_image, size))
     return Source(frames, LICENCE, protocol="kitti")
 
 

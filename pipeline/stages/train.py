@@ -33,6 +33,8 @@ class Training(Recipe):
     """The source of unlabelled video, or none."""
     synthetic: str = NO_SOURCE
     """The source of labelled pairs, or none."""
+    allow_collapse: bool = False
+    """Keep a model whose depth is one constant, as the ablation does in order to score it."""
 
     @model_validator(mode="after")
     def _check_sources(self) -> Training:
@@ -102,11 +104,13 @@ def _train(
     start = (
         digest_model(inputs.start) if isinstance(inputs.start, Path) else model.card.model_dump()
     )
-    identity = (digest_stage("train"), settings.model_dump(), start, [s.digest for s in sources])
+    recipe = settings.model_dump(exclude={"allow_collapse"})
+    identity = (digest_stage("train"), recipe, start, [s.digest for s in sources])
     previews = Previews(model, sources, settings.steps, reports / "preview.png")
     callbacks: list[Callback] = [ProgressBar(f"Training {reports.name}", settings.steps), previews]
     history = train(objective, settings, hardware, checkpoint_path(hardware, identity), callbacks)
-    previews.refuse_collapse()
+    if not settings.allow_collapse:
+        previews.refuse_collapse()
     unit = "metres" if synthetic and settings.synthetic_loss.teaches_metres else "relative"
     card = model.card.descended_from(*(source.licence for source in sources))
     model.card = card.model_copy(update={"unit": unit})

@@ -65,8 +65,12 @@ class Previews:
         return depths
 
     def refuse_collapse(self) -> None:
-        if not max(np.log(depth).std() for depth in self.draw()) > COLLAPSED_SPREAD:
+        if has_collapsed(self.draw()):
             raise Refusal(f"{self.path}: depth collapsed to a constant; lower lr or add video")
+
+
+def has_collapsed(depths: list[np.ndarray]) -> bool:
+    return not max(np.log(depth).std() for depth in depths) > COLLAPSED_SPREAD
 
 
 def write_curves(history: History, path: Path) -> None:
