@@ -17,7 +17,7 @@ from pipeline.inference.exported import CARD_KEY, graph_inputs
 from pipeline.inference.int8 import quantise
 from pipeline.inference.network_input import resampling_matrix
 from pipeline.inference.onnx_graph import trace
-from pipeline.inference.phone_operators import TRANSLATIONS
+from pipeline.inference.phone_operators import TRANSLATIONS, name_absent_inputs
 from pipeline.models.depth import DepthModel
 from pipeline.models.saved import load_model
 from pipeline.runtime.files import atomic
@@ -83,6 +83,7 @@ def export_model(
     graph = trace(_Whole(model, width, height), inputs, translations=TRANSLATIONS)
     if int8:
         graph = quantise(graph, iter(examples))
+    name_absent_inputs(graph.graph)
     graph.doc_string = _DESCRIPTION
     onnx.helper.set_model_props(graph, {CARD_KEY: model.card.model_dump_json()})
     with atomic(out) as scratch:

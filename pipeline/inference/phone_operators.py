@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import onnx
 import torch
 from onnxscript import opset18 as op
 
@@ -60,3 +61,12 @@ TRANSLATIONS: dict[Callable, Callable] = {
     torch.ops.aten.softplus.default: _softplus,
     torch.ops.aten.reciprocal.default: _reciprocal,
 }
+
+
+def name_absent_inputs(graph: onnx.GraphProto) -> None:
+    """ONNX Runtime's check for phones takes a Resize's absent input for one of unknown shape."""
+    resizes = [node for node in graph.node if node.op_type == "Resize"]
+    for node in resizes:
+        node.input[:] = [name or "absent" for name in node.input]
+    if resizes:
+        graph.initializer.append(onnx.helper.make_tensor("absent", onnx.TensorProto.FLOAT, [0], []))
