@@ -11,10 +11,10 @@ BLENDER_PROGRAM := blender python3-numpy
 define install_packages
 if [ "$$(id -u)" = 0 ]; then apt-get update -qq && \
 DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends $(1); \
-else echo "Blender needs system packages. Run: sudo apt-get install $(1)"; exit 1; fi
+else echo "System packages are missing. Run: sudo apt-get install $(1)"; exit 1; fi
 endef
 
-.PHONY: run test test-all lint setup blender-program
+.PHONY: run test test-all lint setup blender-program browser
 
 run: setup
 	"$(BIN)/dvc" repro
@@ -22,7 +22,7 @@ run: setup
 test: lint blender-program
 	"$(BIN)/pytest" -m "not slow"
 
-test-all: lint blender-program
+test-all: lint blender-program browser
 	"$(BIN)/pytest"
 
 lint: setup
@@ -39,6 +39,9 @@ setup: .venv/installed
 
 blender-program:
 	@[ -n "$$FATHOM_BLENDER" ] || command -v blender >/dev/null || { $(call install_packages,$(BLENDER_PROGRAM)); }
+
+browser:
+	@command -v chromium >/dev/null || { $(call install_packages,chromium); }
 
 .venv/installed: pyproject.toml constraints.txt
 	"$(PYTHON)" -m venv .venv

@@ -15,6 +15,7 @@ def plain_loss(
 ) -> Tensor:
     """`frames` and `jittered` are the earlier, target and later (B, 3, H, W); `k` is (B, 3, 3)."""
     earlier, target, later = frames
+    model.decoder.eval()  # its plain layers
     sigmas = model.sigmas(jittered[1], model.encoder(jittered[1]))
     to_earlier = _transform(pose(jittered[0], jittered[1])).inverse()
     to_later = _transform(pose(jittered[1], jittered[2]))
@@ -24,8 +25,8 @@ def plain_loss(
         depth = 1 / (0.01 + 9.99 * full)
         errors = []
         for source, transform in ((earlier, to_earlier), (later, to_later)):
-            errors.append(_error(_warp(source, depth, transform, k), target))
-            errors.append(_error(source, target) + 1e-5 * torch.randn_like(depth))
+            errors.append(plain_error(_warp(source, depth, transform, k), target))
+            errors.append(plain_error(source, target) + 1e-5 * torch.randn_like(depth))
         total = total + torch.cat(errors, dim=1).min(dim=1).values.mean()
         total = total + 1e-3 / 2**scale * _smoothness(
             sigma, functional.avg_pool2d(target, 2**scale)
@@ -54,7 +55,7 @@ def _warp(source: Tensor, depth: Tensor, transform: Tensor, k: Tensor) -> Tensor
     return functional.grid_sample(source, grid, padding_mode="border", align_corners=True)
 
 
-def _error(image: Tensor, target: Tensor) -> Tensor:
+def plain_error(image: Tensor, target: Tensor) -> Tensor:
     x, y = (functional.pad(picture, (1, 1, 1, 1), mode="reflect") for picture in (image, target))
     mx, my, xx, yy, xy = (functional.avg_pool2d(v, 3, 1) for v in (x, y, x * x, y * y, x * y))
     above = (2 * mx * my + 1e-4) * (2 * (xy - mx * my) + 9e-4)

@@ -30,7 +30,8 @@ from pipeline.runtime.device import Hardware, find_hardware
 from pipeline.training.batches import VideoBatches
 from pipeline.training.depth_objective import DepthObjective, Recipe
 from pipeline.training.forward import Forward
-from pipeline.training.loop import loader_workers, train
+from pipeline.training.loader import loader_workers
+from pipeline.training.loop import train
 from pipeline.training.video_loss import VideoLoss
 
 SIZE = (640, 192)

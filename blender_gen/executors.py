@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import os
 import uuid
 from collections.abc import Iterator
-from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from itertools import islice
+from functools import partial
 from typing import Any
 
-from blender_gen.errors import Refusal
 from blender_gen.options import RenderOptions
+from blender_gen.pools import cluster_client, completed, cores
 from blender_gen.sample import Files
 from blender_gen.workers import Job, dismiss, render_sample
 
@@ -26,38 +25,26 @@ def rendering(
     options: RenderOptions, settings: dict[str, Any], indices: list[int]
 ) -> Iterator[Outcomes]:
     """Gives each index with its future, as they finish. Leaving stops every Blender."""
-    cores = _cores()
-    workers = min(options.workers or min(cores, _MOST_WORKERS), len(indices))
+    workers = min(options.workers or default_workers(), len(indices))
     job = Job(
         name=uuid.uuid4().hex,
         settings=settings,
         props=str(options.props.resolve()) if options.props else None,
-        threads=1 if options.scheduler else max(1, cores // workers),
+        threads=1 if options.scheduler else max(1, cores() // workers),
         gpu=not options.cpu,
         timeout=options.timeout * options.frames,
     )
+    render = partial(render_sample, job)
     if options.scheduler:
         with _cluster(options.scheduler, job) as executor:
-            yield _outcomes(executor, job, indices, _CLUSTER_BACKLOG)
+            yield completed(executor, render, indices, _CLUSTER_BACKLOG)
     else:
         with _threads(workers, job) as executor:
-            yield _outcomes(executor, job, indices, 2 * workers)
+            yield completed(executor, render, indices, 2 * workers)
 
 
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def _outcomes(executor: Executor, job: Job, indices: list[int], backlog: int) -> Outcomes:
-    waiting = iter(indices)
-    running: dict[Future[Files], int] = {}
-    while True:
-        for index in islice(waiting, backlog - len(running)):
-            running[executor.submit(render_sample, job, index)] = index
-        if not running:
-            return
-        for future in wait(running, return_when=FIRST_COMPLETED).done:
-            yield running.pop(future), future
+def default_workers() -> int:
+    return min(cores(), _MOST_WORKERS)
 
 
 @contextmanager
@@ -72,15 +59,7 @@ def _threads(workers: int, job: Job) -> Iterator[Executor]:
 
 @contextmanager
 def _cluster(address: str, job: Job) -> Iterator[Executor]:
-    try:
-        from distributed import Client
-
-        client = Client(address, set_as_default=False)
-    except ImportError as error:
-        raise Refusal("--scheduler needs Dask: pip install 'fathom-depth[cluster]'") from error
-    except (OSError, ValueError) as error:
-        raise Refusal(f"{address}: no Dask scheduler answers ({error}); start one") from error
-    with client:
+    with cluster_client(address) as client:
         executor = client.get_executor(pure=False)
         try:
             yield executor

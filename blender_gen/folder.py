@@ -5,9 +5,8 @@ from __future__ import annotations
 import json
 import re
 import shutil
-import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,6 +14,7 @@ from typing import Any
 from blender_gen.errors import Refusal
 from blender_gen.sample import Files, frame_stems
 from blender_gen.summary import CONTACT_SHEET, DATA_SHEET, MANIFEST, manifest
+from blender_gen.work import file_lock
 
 _RUN = ".run"  # locks, and files on their way in
 _SAMPLE_NAME = re.compile(r"\d{6}(\.png|\.exr|\.json)?")
@@ -68,7 +68,7 @@ def claimed(folder: Path, settings: dict[str, Any], shard: tuple[int, int]) -> I
         writer.staging.parent.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise Refusal(f"{folder}: {error.strerror}; choose another --out") from error
-    with _lock(folder, "all", shared=shard[1] > 1), _lock(folder, part, shared=False):
+    with render_lock(folder, shared=shard[1] > 1), render_lock(folder, part):
         shutil.rmtree(writer.staging, ignore_errors=True)
         if not (folder / MANIFEST).exists():
             writer.store({MANIFEST: manifest(settings, [])})
@@ -78,32 +78,26 @@ def claimed(folder: Path, settings: dict[str, Any], shard: tuple[int, int]) -> I
             shutil.rmtree(writer.staging, ignore_errors=True)
 
 
-@contextmanager
-def _lock(folder: Path, name: str, shared: bool) -> Iterator[None]:
-    """SQLite's file locks work on every system and end with their process."""
-    try:
-        database = sqlite3.connect(folder / _RUN / f"{name}.lock", timeout=0.5)
-    except sqlite3.OperationalError as error:
-        raise Refusal(f"{folder}: cannot write here; choose another --out") from error
-    with closing(database):
-        try:
-            database.execute("PRAGMA journal_mode = OFF")
-            database.execute("BEGIN" if shared else "BEGIN EXCLUSIVE")
-            database.execute("SELECT * FROM sqlite_master").fetchall()
-        except sqlite3.OperationalError as error:
-            raise Refusal(f"{folder}: another run is rendering here; wait for it") from error
-        yield
+def render_lock(folder: Path, name: str = "all", shared: bool = False) -> AbstractContextManager:
+    busy = f"{folder}: another run is rendering here; wait for it"
+    return file_lock(folder / _RUN / f"{name}.lock", shared, busy)
+
+
+def foreign_names(folder: Path) -> list[str]:
+    """What a folder holds that is not part of a set."""
+    names = sorted(path.name for path in folder.glob("[!.]*"))
+    ours = (MANIFEST, CONTACT_SHEET, DATA_SHEET)
+    if MANIFEST not in names:
+        return names
+    return [name for name in names if not (name in ours or _SAMPLE_NAME.fullmatch(name))]
 
 
 def _refuse_other_contents(folder: Path, settings: dict[str, Any]) -> None:
     if folder.is_file():
         raise Refusal(f"{folder} is a file; give --out a folder")
-    names = sorted(path.name for path in folder.glob("[!.]*"))
-    ours = (MANIFEST, CONTACT_SHEET, DATA_SHEET)
-    for name in names:
-        if MANIFEST not in names or not (name in ours or _SAMPLE_NAME.fullmatch(name)):
-            raise Refusal(f"{folder} holds {name}, which is not part of a set; use another --out")
-    found = read_manifest(folder)["settings"] if names else settings
+    if foreign := foreign_names(folder):
+        raise Refusal(f"{folder} holds {foreign[0]}, which is not part of a set; use another --out")
+    found = read_manifest(folder)["settings"] if (folder / MANIFEST).exists() else settings
     for key, value in settings.items():
         if found.get(key) != value:
             raise Refusal(

@@ -19,6 +19,7 @@ FIXED_FILES = {
     ".dvc/config": "[core]\n    analytics = false\n    check_update = false\n"
     '[cache]\n    type = "reflink,hardlink,copy"\n',
     ".dvc/.gitignore": "/config.local\n/tmp\n/cache\n",
+    ".gitattributes": "* text=auto eol=lf\n",  # DVC would take CRLF for an edit
     ".dvcignore": "__pycache__\n/.venv\n/work\n",
     ".gitignore": "/.venv/\n/work/\n/datasets/\n/renders/\n/manifests/\n/dvc_plots/\n/models/\n"
     "/data/*\n!/data/none\n/reports/*\n!/reports/metrics.json\n",
@@ -37,7 +38,7 @@ def init_project(folder: Path) -> None:
         raise Refusal(f"{folder}: is not empty; name a new folder")
     for name, content in FIXED_FILES.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(content)
+        (folder / name).write_text(content, newline="\n")
     write_params(folder / PARAMS, "demo", build_profile("demo"))
     _record_code(folder)
     _commit(folder)

@@ -6,6 +6,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+NEAREST = 1e-3  # a point's depth in the source view, over its depth in the target view
+
 
 def rigid_transform(axis_angle: Tensor, translation: Tensor) -> Tensor:
     """(B, 3) radians and (B, 3) to (B, 4, 4), which rotates and then translates."""
@@ -28,12 +30,38 @@ def _assemble(rotation: Tensor, translation: Tensor) -> Tensor:
     return torch.cat([top, last_row.expand(len(top), 1, 4)], dim=1)
 
 
+def _grid_matrix(image: Tensor) -> Tensor:
+    """(3, 3) from homogeneous pixels to `grid_sample`'s -1..1."""
+    x, y, one = torch.eye(3, device=image.device, dtype=image.dtype)
+    height, width = image.shape[-2:]
+    return torch.stack([(2 * x + one) / width - one, (2 * y + one) / height - one, one])
+
+
+def _sample_grid(image: Tensor, grid: Tensor) -> Tensor:
+    return functional.grid_sample(image, grid, padding_mode="border", align_corners=False)
+
+
 def sample(image: Tensor, pixels: Tensor) -> Tensor:
     """Bilinear values of (B, C, H, W) at (B, h, w, 2) pixels; outside repeats the border."""
-    height, width = image.shape[-2:]
-    x, y = pixels.unbind(-1)
-    grid = torch.stack([(2 * x + 1) / width - 1, (2 * y + 1) / height - 1], dim=-1)
-    return functional.grid_sample(image, grid, padding_mode="border", align_corners=False)
+    matrix = _grid_matrix(image)
+    return _sample_grid(image, pixels * matrix.diagonal()[:2] + matrix[:2, 2])
+
+
+def _project(inverse_depth: Tensor, projection: Tensor, intrinsics: Tensor) -> Tensor:
+    """The target's pixels through a (B, 3, 4) projection: (B, H, W, 2), stored as two planes."""
+    height, width = inverse_depth.shape[-2:]
+    fx, _, cx, _, fy, cy, *_ = intrinsics.flatten(1)[..., None, None, None].unbind(1)
+    columns = (torch.arange(width, device=projection.device) - cx) / fx
+    rows = (torch.arange(height, device=projection.device)[:, None] - cy) / fy
+
+    def apply(row: Tensor) -> Tensor:
+        across, down, ahead, shift = row[..., None, None, None].unbind(1)
+        return torch.addcmul(across * columns + (down * rows + ahead), shift, inverse_depth)
+
+    x, y, z = map(apply, projection.unbind(1))
+    # Points behind the source camera land far outside its image.
+    nearness = functional.threshold(z, NEAREST, NEAREST).reciprocal()
+    return torch.cat([x * nearness, y * nearness], dim=1).permute(0, 2, 3, 1)
 
 
 def reproject(inverse_depth: Tensor, transform: Tensor, intrinsics: Tensor) -> Tensor:
@@ -43,18 +71,10 @@ def reproject(inverse_depth: Tensor, transform: Tensor, intrinsics: Tensor) -> T
     transform: (B, 4, 4) from target to source coordinates, in the depth's unit.
     intrinsics: (B, 3, 3), shared by both views.
     """
-    height, width = inverse_depth.shape[-2:]
-    turn, shift = (intrinsics @ transform[:, :3])[..., None, None].split([3, 1], dim=2)
-    shift = shift[:, :, 0]
-    fx, _, cx, _, fy, cy, *_ = intrinsics.flatten(1)[..., None, None, None].unbind(1)
-    columns = (torch.arange(width, device=turn.device) - cx) / fx
-    rows = (torch.arange(height, device=turn.device)[:, None] - cy) / fy
-    at_infinity = turn[:, :, 0] * columns + (turn[:, :, 1] * rows + turn[:, :, 2])
-    x, y, z = torch.addcmul(at_infinity, shift, inverse_depth).unbind(1)
-    z = z.clamp(min=1e-3)  # points behind the source camera land far outside its image
-    return torch.stack([x / z, y / z], dim=-1)
+    return _project(inverse_depth, intrinsics @ transform[:, :3], intrinsics)
 
 
 def warp(source: Tensor, inverse_depth: Tensor, transform: Tensor, intrinsics: Tensor) -> Tensor:
     """The target view, painted with the (B, C, H, W) source image. Arguments as `reproject`."""
-    return sample(source, reproject(inverse_depth, transform, intrinsics))
+    projection = _grid_matrix(source) @ intrinsics @ transform[:, :3]
+    return _sample_grid(source, _project(inverse_depth, projection, intrinsics))

@@ -9,6 +9,7 @@ import torch
 from torch import Tensor
 
 from pipeline.losses.masked import masked_mean, masked_median
+from pipeline.runtime.team import joined_mean
 
 GRADIENT_SCALES = 4
 SILOG_LAMBDA = 0.5
@@ -102,7 +103,7 @@ def aligned_log(pair: Comparison) -> Tensor:
 
 
 def shared_scale(pair: Comparison) -> Tensor:
-    return (pair.log_ratio - pair.log_ratio.mean()).abs().mean()
+    return (pair.log_ratio - joined_mean(pair.log_ratio)).abs().mean()
 
 
 def l1(pair: Comparison) -> Tensor:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import os
 from typing import Annotated
 
 from pydantic import Field, PositiveInt, model_validator
 
+from blender_gen.errors import Refusal
 from pipeline.runtime.settings import Settings
 
 
@@ -27,6 +29,15 @@ class Cluster(Settings):
     @property
     def size(self) -> int:
         return self.processes * self.machines
+
+    def machine_number(self) -> int:
+        text = os.environ.get("FATHOM_MACHINE", "").strip() or "0" * (self.machines == 1)
+        if not (text.isdecimal() and int(text) < self.machines):
+            raise Refusal(
+                f"FATHOM_MACHINE: '{text}' is not one of {self.machines} machines; "
+                f"give each its own number from 0 to {self.machines - 1}"
+            )
+        return int(text)
 
     def require_even_shares(self, batch: int, key: str) -> None:
         if batch % self.size:

@@ -39,7 +39,11 @@ def stage_files(kind: str) -> list[Path]:
     files = source_files(f"pipeline.stages.{kind}")
     if kind == "render":  # Blender's processes import the generator by themselves
         files += (SOURCE_ROOT / "blender_gen").rglob("*.py")
-    return sorted(set(files))
+    if kind == "report":
+        files += (SOURCE_ROOT / "pipeline/report/templates").iterdir()
+    if kind == "search":
+        files += (SOURCE_ROOT / "pipeline/search/layouts").glob("*.yaml")
+    return sorted(set(files), key=Path.as_posix)  # the same order on every system
 
 
 def digest_stage(kind: str) -> str:

@@ -25,7 +25,7 @@ def atomic(path: Path) -> Iterator[Path]:
 
 def write_json(path: Path, content: Any) -> None:
     with atomic(path) as scratch:
-        scratch.write_text(json.dumps(content, indent=1) + "\n", encoding="utf-8")
+        scratch.write_text(json.dumps(content, indent=1) + "\n", encoding="utf-8", newline="\n")
 
 
 def digest_files(paths: Iterable[Path]) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Literal
 
@@ -10,6 +11,7 @@ from pydantic import model_validator
 from blender_gen.dataset import publish, render_dataset
 from blender_gen.errors import Refusal
 from blender_gen.options import RenderOptions, read_camera
+from blender_gen.pools import chosen_pool
 from pipeline.data.body_kit import ensure_body_kit
 from pipeline.runtime.progress import progress
 from pipeline.runtime.settings import NO_FILE, Params, Settings, Size, parse, user_file
@@ -52,7 +54,8 @@ def arguments(params: Params, name: str) -> tuple[RenderSet, Path]:
 
 def run(settings: RenderSet, out_dir: Path) -> None:
     ensure_body_kit()
-    options = settings.options()
+    workers, scheduler = chosen_pool()
+    options = replace(settings.options(), workers=workers, scheduler=scheduler)
     with progress(f"Rendering {out_dir.name}", total=settings.count, unit="scene") as bar:
         folder = render_dataset(options, lambda done, _: bar.update(done - bar.n))
     publish(folder, options, out_dir, labels=settings.frames == 1)

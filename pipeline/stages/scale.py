@@ -15,6 +15,7 @@ from pipeline.models.saved import digest_model, load_model, save_model
 from pipeline.runtime.code import digest_stage
 from pipeline.runtime.device import find_hardware
 from pipeline.runtime.settings import NO_SOURCE, Params, section, source_folders
+from pipeline.runtime.team import member
 from pipeline.training.batches import LabelBatches
 from pipeline.training.checkpoint import History
 from pipeline.training.forward import Forward
@@ -53,8 +54,10 @@ def run(settings: Scaling, inputs: Inputs, out_dir: Path, report_dir: Path) -> N
     torch.manual_seed(settings.seed)
     model = load_model(inputs.model)
     wanted = settings.head == "mean_ratio" or (settings.head == "scalenet" and settings.steps)
-    write_curves(_fit(model, settings, inputs) if wanted else [], report_dir / "curves.csv")
-    save_model(model, out_dir)
+    history = _fit(model, settings, inputs) if wanted else []
+    if member().writes:
+        write_curves(history, report_dir / "curves.csv")
+        save_model(model, out_dir)
 
 
 def _fit(model: DepthModel, settings: Scaling, inputs: Inputs) -> History:

@@ -17,6 +17,7 @@ from pipeline.models.saved import digest_model, load_model, save_model
 from pipeline.runtime.code import digest_stage
 from pipeline.runtime.device import find_hardware
 from pipeline.runtime.settings import NO_SOURCE, Params, section, source_folders
+from pipeline.runtime.team import member
 from pipeline.training.batches import LabelBatches, VideoBatches
 from pipeline.training.checkpoint import History
 from pipeline.training.depth_objective import DepthObjective, Recipe
@@ -67,6 +68,8 @@ def run(settings: Training, inputs: Inputs, out_dir: Path, report_dir: Path) -> 
         needs_pose = inputs.video and settings.video_loss.pose == "network"
         pose = (pose or _new_pose_network()) if needs_pose else None
         history = _train(model, pose, settings, inputs, report_dir)
+    if not member().writes:
+        return
     write_curves(history, report_dir / "curves.csv")
     save_model(model, out_dir)
     if pose:
@@ -109,7 +112,7 @@ def _train(
     previews = Previews(model, sources, settings.steps, reports / "preview.png")
     callbacks: list[Callback] = [ProgressBar(f"Training {reports.name}", settings.steps), previews]
     history = train(objective, settings, hardware, checkpoint_path(hardware, identity), callbacks)
-    if not settings.allow_collapse:
+    if member().writes and not settings.allow_collapse:
         previews.refuse_collapse()
     unit = "metres" if synthetic and settings.synthetic_loss.teaches_metres else "relative"
     card = model.card.descended_from(*(source.licence for source in sources))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -20,6 +20,7 @@ from pipeline.geometry.camera import Camera
 from pipeline.geometry.motion import Motion
 from pipeline.geometry.tracking import MAX_CORNERS
 from pipeline.models.card import Architecture
+from pipeline.runtime.team import Member, member
 
 MAX_ZOOM = 1.4
 
@@ -49,9 +50,13 @@ class Sampling:
     views: int  # how many differently augmented views each sample has; 0 for no limit
     camera_effects: bool = True
     mixed_share: float = 0.0
+    member: Member = field(default_factory=member)
+
+    def positions(self, step: int) -> range:
+        return self.member.positions(step, self.batch)
 
     def draw(self, step: int, samples: Sequence[int]) -> list[tuple[int, int]]:
-        return [self.pick(step * self.batch + slot, samples) for slot in range(self.batch)]
+        return [self.pick(position, samples) for position in self.positions(step)]
 
     def pick(self, position: int, samples: Sequence[int]) -> tuple[int, int]:
         """A (sample, view) pair. Each epoch visits every sample once."""
@@ -122,9 +127,9 @@ class LabelBatches:
             labelled.require_dense_labels()
 
     def __call__(self, step: int) -> LabelBatch:
-        share, batch = self.sampling.mixed_share if self.sets[1:] else 0, self.sampling.batch
+        share = self.sampling.mixed_share if self.sets[1:] else 0
         views = []
-        for position in range(step * batch, (step + 1) * batch):
+        for position in self.sampling.positions(step):
             mixed = int(position * share)  # how many came from the second set before this one
             second = int((position + 1) * share) > mixed
             labelled, own = (self.sets[1], mixed) if second else (self.sets[0], position - mixed)

@@ -8,58 +8,105 @@ from collections import defaultdict
 from pathlib import Path
 
 import torch
-from safetensors import safe_open
-from safetensors.torch import save_file
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import load, save, save_file
 from torch import Tensor, nn
 
-from pipeline.runtime.files import atomic
+from blender_gen.errors import Refusal
+from pipeline.runtime.files import atomic, digest_values
+from pipeline.runtime.settings import Settings
+from pipeline.runtime.team import average, from_first, member
 
 INTERVAL_SECONDS = 30
 History = list[dict[str, float]]
 
 
 class Checkpoint:
+    """With no `path`, nothing is kept."""
+
     def __init__(
-        self, path: Path | None, networks: nn.Module, optimiser: torch.optim.Optimizer
+        self,
+        path: Path | None,
+        settings: Settings,
+        networks: nn.Module,
+        optimiser: torch.optim.Optimizer,
     ) -> None:
-        self.path, self.networks, self.optimiser = path, networks, optimiser
+        self.path, self.settings = path, settings
+        self.networks, self.optimiser = networks, optimiser
         self.saved_at = time.monotonic()
 
     def is_due(self) -> bool:
         return time.monotonic() - self.saved_at > INTERVAL_SECONDS
 
-    def save(self, step: int, history: History) -> None:
-        if self.path is None:
-            return
+    def save(self, step: int, history: History, finished: bool = False) -> None:
+        if self.path and member().writes:
+            notes = {"settings": digest_settings(self.settings), "finished": json.dumps(finished)}
+            with atomic(self.path) as scratch:
+                save_file(self._state(step, history), scratch, notes)
+        self.saved_at = time.monotonic()
+
+    def restore(self, device: torch.device) -> tuple[int, History]:
+        """The number of steps done, and their losses. A team starts from its first member's."""
+        content = b""
+        if self.path and member().rank == 0 and self.path.exists():
+            content = self.path.read_bytes()
+        elif member().size == 1:
+            return 0, []
+        if member().size > 1:
+            self._require_same_run(device)
+            content = from_first(content or save(self._state(0, [])), device)
+        try:
+            return self._load(load(content))
+        except SafetensorError:
+            raise Refusal(f"{self.path}: is damaged; delete it to start this stage again") from None
+
+    def _require_same_run(self, device: torch.device) -> None:
+        name = self.path.name.encode() if self.path else b""
+        average([differing := torch.tensor(float(from_first(name, device) != name), device=device)])
+        if differing:
+            raise Refusal(
+                "cluster: the machines differ in code, settings, data, torch or precision; "
+                "give them one commit, one set-up and, with `dvc pull`, the same data"
+            )
+
+    def _state(self, step: int, history: History) -> dict[str, Tensor]:
         frozen = {name for name, p in self.networks.named_parameters() if not p.requires_grad}
         weights = self.networks.state_dict().items()
         tensors = {f"networks/{name}": value for name, value in weights if name not in frozen}
         for index, state in self.optimiser.state_dict()["state"].items():
             tensors |= {f"{index}/{name}": value for name, value in state.items()}
-        notes = {"step": str(step), "history": json.dumps(history)}
-        with atomic(self.path) as scratch:
-            save_file({k: v.cpu().contiguous() for k, v in tensors.items()}, scratch, notes)
-        self.saved_at = time.monotonic()
+        progress = bytearray(json.dumps([step, history]).encode())
+        tensors["run/progress"] = torch.frombuffer(progress, dtype=torch.uint8)
+        return {name: value.cpu().contiguous() for name, value in tensors.items()}
 
-    def restore(self) -> tuple[int, History]:
-        """The number of steps done, and their losses."""
-        if self.path is None or not self.path.exists():
-            return 0, []
+    def _load(self, tensors: dict[str, Tensor]) -> tuple[int, History]:
         groups: dict[str, dict[str, Tensor]] = defaultdict(dict)
-        with safe_open(self.path, "pt") as file:
-            notes = file.metadata()
-            for key in file.offset_keys():
-                group, name = key.split("/")
-                groups[group][name] = file.get_tensor(key)
+        for key, value in tensors.items():
+            group, name = key.split("/")
+            groups[group][name] = value
+        step, history = json.loads(groups.pop("run")["progress"].numpy().tobytes())
         self.networks.load_state_dict(groups.pop("networks"), strict=False)
-        self._restore_optimiser({int(index): state for index, state in groups.items()})
-        return int(notes["step"]), json.loads(notes["history"])
+        self._load_optimiser({int(index): state for index, state in groups.items()})
+        return step, history
 
-    def _restore_optimiser(self, states: dict[int, dict[str, Tensor]]) -> None:
+    def _load_optimiser(self, states: dict[int, dict[str, Tensor]]) -> None:
         parameters = [p for group in self.optimiser.param_groups for p in group["params"]]
         for index, state in states.items():
             # Fused Adam walks raw memory, so its moments must be laid out like their parameter.
-            for name in ("exp_avg", "exp_avg_sq"):
-                state[name] = torch.empty_like(parameters[index]).copy_(state[name])
-            state["step"] = state["step"].clone()
+            for name, value in state.items():
+                if value.shape == parameters[index].shape:
+                    state[name] = torch.empty_like(parameters[index]).copy_(value)
         self.optimiser.load_state_dict({**self.optimiser.state_dict(), "state": states})
+
+
+def digest_settings(settings: Settings) -> str:
+    return digest_values(settings.model_dump(mode="json"))
+
+
+def read_notes(path: Path) -> tuple[str, bool]:
+    """The digest of a checkpoint's settings, and whether its run finished."""
+    try:
+        with safe_open(path, "np") as file:
+            return file.metadata()["settings"], json.loads(file.metadata()["finished"])
+    except (SafetensorError, KeyError, TypeError):
+        return "", False

@@ -12,6 +12,7 @@ from torch.nn import functional
 from pipeline.losses.labelled import LABEL_LOSSES, METRIC_LOSSES, Comparison
 from pipeline.models.pose import PoseNetwork
 from pipeline.runtime.settings import Settings
+from pipeline.runtime.team import joined_mean
 from pipeline.training.batches import LabelBatch, LabelBatches, VideoBatch, VideoBatches
 from pipeline.training.forward import Forward
 from pipeline.training.loop import Objective, Schedule
@@ -77,7 +78,7 @@ class DepthObjective(Objective):
             sigmas = self.forward(part.jittered[:, 1] if from_video else part.image)
             terms |= (self._video_terms if from_video else self._label_terms)(sigmas, part)
             if name == self.anchored:
-                terms["anchor"] = self.model.inverse_depth(sigmas[0]).log().mean().square()
+                terms["anchor"] = joined_mean(self.model.inverse_depth(sigmas[0]).log()).square()
         weights = {**self.weights, "anchor": ANCHOR_WEIGHT, "share_too_near": 0.0}
         total = torch.stack([weights[name] * value for name, value in terms.items()]).sum()
         return {"total": total, **terms}

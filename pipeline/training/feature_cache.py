@@ -5,7 +5,6 @@ from __future__ import annotations
 import copy
 import hashlib
 import inspect
-import shutil
 from pathlib import Path
 
 import torch
@@ -13,14 +12,12 @@ from safetensors.torch import load, save
 from torch import Tensor, nn
 
 from pipeline.runtime.device import Hardware
-from pipeline.runtime.files import atomic
 from pipeline.training.batches import as_images
-
-MAX_BYTES = 20 << 30
+from pipeline.training.storage import CappedFolder
 
 
 class FeatureCache:
-    """Shared by every stage and experiment. Once it is full, new pictures are just computed."""
+    """Shared by every stage and experiment."""
 
     def __init__(self, encoder: nn.Module, hardware: Hardware, root: Path) -> None:
         self.hardware = hardware
@@ -30,10 +27,8 @@ class FeatureCache:
                 layer.to(hardware.dtype)
         identity = inspect.getsource(inspect.getmodule(encoder) or nn) + torch.__version__
         weights = save({k: v.cpu().contiguous() for k, v in self.encoder.state_dict().items()})
-        self.folder = root / hashlib.sha256(identity.encode() + weights).hexdigest()[:16]
-        self.folder.mkdir(parents=True, exist_ok=True)
-        used = sum(path.stat().st_size for path in root.glob("*/[!.]*"))
-        self.room = min(MAX_BYTES - used, shutil.disk_usage(root).free // 2)
+        self.name = hashlib.sha256(identity.encode() + weights).hexdigest()[:16]
+        self.store = CappedFolder(root)
 
     @torch.no_grad()
     def __call__(self, pixels: Tensor) -> list[Tensor]:
@@ -51,14 +46,10 @@ class FeatureCache:
     def _features(self, pixels: Tensor) -> list[Tensor]:
         """(h, w, C) for each level."""
         digest = hashlib.sha256(pixels.contiguous().numpy().data).hexdigest()[:32]
-        path = self.folder / f"{digest}-{len(pixels)}"
-        if path.exists():
-            stored = load(path.read_bytes())
+        name = f"{self.name}/{digest}-{len(pixels)}"
+        if content := self.store.read(name):
+            stored = load(content)
             return [stored[level] for level in sorted(stored)]
         levels = [level[0].permute(1, 2, 0).contiguous() for level in self._encode(pixels[None])]
-        content = save({str(number): level for number, level in enumerate(levels)})
-        self.room -= len(content)
-        if self.room > 0:
-            with atomic(path) as scratch:
-                scratch.write_bytes(content)
+        self.store.write(name, save({str(number): level for number, level in enumerate(levels)}))
         return levels

@@ -3,25 +3,26 @@
 from __future__ import annotations
 
 import math
-import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from statistics import fmean
 from typing import Annotated, Any, Literal
 
-import cv2
 import torch
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 from torch import Tensor, nn
-from torch.utils.data import DataLoader, Dataset
+from torch.utils.data import Dataset
 
 from blender_gen.errors import Refusal
 from pipeline.runtime.device import Hardware
+from pipeline.runtime.memory import keep_freed_memory
 from pipeline.runtime.settings import NO_SOURCE, Settings
+from pipeline.runtime.team import member
 from pipeline.training.batches import Sampling
 from pipeline.training.checkpoint import Checkpoint, History
 from pipeline.training.gradients import Gradients, GraphedGradients, Losses
+from pipeline.training.loader import loader
 
 CURVE_POINTS = 100
 MAX_BAD_STEPS = 10  # in a row
@@ -62,7 +63,11 @@ class Schedule(Settings):
 
 
 class Objective(ABC, Dataset):
-    """What to learn. Item `step` is that step's batch: tensors, in tuples and dicts."""
+    """What to learn. Item `step` is that step's batch: tensors, in tuples and dicts.
+
+    Items are made without the networks, perhaps in another process. Drawn through
+    `Schedule.sampling`, they hold only this process's share of the batch.
+    """
 
     networks: nn.Module
 
@@ -74,6 +79,14 @@ class Objective(ABC, Dataset):
         """The modules that learn, each with its multiple of the learning rate."""
         return [(self.networks, 1.0)]
 
+    def optimiser(self, schedule: Schedule) -> torch.optim.Optimizer:
+        """Each group's `factor` is its multiple of the learning rate."""
+        groups = [
+            {"params": [p for p in module.parameters() if p.requires_grad], "factor": factor}
+            for module, factor in self.parameter_groups()
+        ]
+        return torch.optim.AdamW(groups, weight_decay=schedule.weight_decay, fused=True)
+
 
 def train(
     objective: Objective,
@@ -83,14 +96,15 @@ def train(
     callbacks: Iterable[Callback] = (),
 ) -> History:
     """Carries on from the checkpoint if there is one, and ends as an unbroken run would."""
+    keep_freed_memory()
     hardware.place(objective.networks)
-    optimiser = _optimiser(objective, schedule)
-    checkpoint = Checkpoint(checkpoint_path, objective.networks, optimiser)
-    first, history = checkpoint.restore()
-    gradients = _gradients(objective, schedule, hardware)
+    optimiser = objective.optimiser(schedule)
+    checkpoint = Checkpoint(checkpoint_path, schedule, objective.networks, optimiser)
+    first, history = checkpoint.restore(hardware.device)
+    gradients = _gradients(objective, schedule, optimiser, hardware)
     recent: list[Losses] = []
     bad_steps = 0
-    for step, batch in enumerate(_loader(objective, range(first, schedule.steps), hardware), first):
+    for step, batch in enumerate(loader(objective, range(first, schedule.steps), hardware), first):
         torch.manual_seed((schedule.seed << 32) + step)
         if losses := gradients(hardware.move(batch)):
             _update(optimiser, schedule.lr * schedule.lr_factor(step))
@@ -103,36 +117,21 @@ def train(
             recent.clear()
         if losses and not recent and checkpoint.is_due():
             checkpoint.save(step + 1, history)
-        for callback in callbacks:
+        for callback in callbacks if member().writes else ():
             callback(step + 1, history)
-    checkpoint.save(schedule.steps, history)
+    checkpoint.save(schedule.steps, history, finished=True)
     return history
 
 
-def _optimiser(objective: Objective, schedule: Schedule) -> torch.optim.Optimizer:
-    groups = [
-        {"params": [p for p in module.parameters() if p.requires_grad], "factor": factor}
-        for module, factor in objective.parameter_groups()
-    ]
-    return torch.optim.AdamW(groups, weight_decay=schedule.weight_decay, fused=True)
-
-
-def _gradients(objective: Objective, schedule: Schedule, hardware: Hardware) -> Gradients:
+def _gradients(
+    objective: Objective, schedule: Schedule, optimiser: torch.optim.Optimizer, hardware: Hardware
+) -> Gradients:
     limit = MAX_GRADIENT_NORM if schedule.decay == "linear" else math.inf
-    if schedule.compile and hardware.device.type == "cuda":
-        return GraphedGradients(objective.networks, torch.compile(objective.losses), limit)
-    return Gradients(objective.networks, objective.losses, limit)
-
-
-def loader_workers(hardware: Hardware) -> int:
-    """None on a CPU, which needs its cores to train."""
-    return 0 if hardware.device.type == "cpu" else min(14, (os.cpu_count() or 1) - 1)
-
-
-def _loader(objective: Objective, steps: range, hardware: Hardware) -> DataLoader:
-    workers = loader_workers(hardware)
-    cv2.setNumThreads(0)  # its thread pool does not survive a fork, and small images gain nothing
-    return DataLoader(objective, None, sampler=steps, num_workers=workers, pin_memory=workers > 0)
+    compiled = schedule.compile and hardware.device.type == "cuda"
+    losses = torch.compile(objective.losses) if compiled else objective.losses
+    # A loss may wait for the other processes, which a recorded graph is not trusted to do.
+    kind = GraphedGradients if compiled and member().size == 1 else Gradients
+    return kind(objective.networks, losses, optimiser, hardware, limit)
 
 
 def _update(optimiser: torch.optim.Optimizer, lr: float) -> None:

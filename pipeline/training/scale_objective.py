@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from pipeline.losses.labelled import Comparison
+from pipeline.runtime.team import joined_mean
 from pipeline.training.batches import LabelBatch, LabelBatches
 from pipeline.training.forward import Forward
 from pipeline.training.loop import Objective
@@ -34,7 +35,7 @@ class ScaleObjective(Objective):
         samples = min(MEAN_RATIO_SAMPLES, sum(len(part.trainable) for part in self.batches.sets))
         steps = range(math.ceil(samples / self.batches.sampling.batch))
         batches = (self.forward.hardware.move(self[step]) for step in steps)
-        return torch.cat([self._measure(batch)[1] for batch in batches]).mean().exp().item()
+        return joined_mean(torch.cat([self._measure(batch)[1] for batch in batches])).exp().item()
 
     @torch.no_grad()
     def _measure(self, batch: LabelBatch) -> tuple[Tensor, Tensor]:

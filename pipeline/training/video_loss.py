@@ -57,7 +57,7 @@ def image_losses(
     earlier, target, later = (as_images(frame).contiguous() for frame in batch.frames.unbind(1))
     error = PhotometricError(target)
     unwarped = torch.minimum(error(earlier), error(later))
-    unwarped = unwarped + 1e-5 * torch.randn_like(unwarped)  # breaks ties with the warped ones
+    unwarped = unwarped + 1e-5 * torch.randn_like(unwarped[:1])  # breaks ties with the warped ones
     photometric = smooth = target.new_zeros(())
     for scale, sigma in enumerate(sigmas):
         full = functional.interpolate(sigma, target.shape[2:], mode="bilinear") if scale else sigma

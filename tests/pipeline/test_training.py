@@ -49,7 +49,7 @@ def test_three_stages_learn_a_scene_in_metres(packed, tmp_path):
     third, inputs = tmp_path / "3", scale.Inputs(second, (packed / "pairs",))
     scale.run(scale.Scaling(steps=20, batch=2, lr=1e-4), inputs, third, third / "report")
     evaluate.run({"1": first, "2": second, "3": third}, packed / "pairs", tmp_path)
-    scores = json.loads((tmp_path / "scores/pairs.json").read_text())
+    scores = json.loads((tmp_path / "pairs.json").read_text())
     constant = scores["constant"]["metres"]["abs_rel"]
     assert scores["1"]["median_scaled"]["abs_rel"] < 0.5 * constant
     assert scores["3"]["metres"]["abs_rel"] < 0.5 * constant
@@ -128,7 +128,7 @@ def test_one_nan_batch_is_skipped_and_many_stop_the_run(tmp_path, monkeypatch):
 
 
 def test_cached_features_equal_fresh_ones_and_stay_under_the_cap(tmp_path, monkeypatch):
-    monkeypatch.setattr(feature_cache, "MAX_BYTES", 120_000)
+    monkeypatch.setenv("FATHOM_FEATURES_GB", "0.00012")
     cache = feature_cache.FeatureCache(DinoV2(), find_hardware(), tmp_path)
     pixels = torch.randint(256, (4, 64, 64, 3), dtype=torch.uint8)
     fresh, again = cache(pixels), cache(pixels.flip(0))
