@@ -1,42 +1,58 @@
-"""Gathers every test set's scores into one metrics file, and prints the headline ones."""
+"""Writes reports/index.html: one page on the data, the training and the results."""
 
 from __future__ import annotations
 
-import json
+from dataclasses import dataclass
 from pathlib import Path
 
-from rich.console import Console
-from rich.table import Table
+from pipeline.data.packed import PackedSet
+from pipeline.evaluation.score_files import STAGE_MODELS, caveats, read_means
+from pipeline.inference.predictor import Predictor
+from pipeline.report.charts import loss_curves
+from pipeline.report.gallery import Gallery
+from pipeline.report.page import write_report
+from pipeline.report.search import read_search
+from pipeline.report.sheet import Sheet
+from pipeline.runtime.settings import NO_SOURCE, Params
 
-from pipeline.runtime.files import write_json
-from pipeline.runtime.settings import Params
-
-CLONED_DRIVES = "VKITTI2's Scene01 and Scene20 are said to clone two of Eigen's test drives."
-HEADLINES = {
-    "AbsRel, scaled": ("median_scaled", "abs_rel"),
-    "AbsRel, metres": ("metres", "abs_rel"),
-    "Boundary F1": ("median_scaled", "boundary_f1"),
-}
+_USES = {"video": "video", "synthetic": "labels", "source": "labels", "mixed_in": "labels"}
 
 
-def arguments(params: Params) -> tuple[dict[str, Path], list[str], Path]:
-    scores = {test: Path(f"reports/scores/{test}.json") for test in params["tests"]}
-    kinds = {name: entry["kind"] for name, entry in params.get("data", {}).items()}
-    cloned = any(
-        {1, 20} & set(params["data"][name].get("scenes", [1]))
-        for name, kind in kinds.items()
-        if kind == "vkitti2"
+@dataclass(frozen=True)
+class Contents:
+    tests: list[str]
+    uses: dict[str, list[str]]  # for each source, what it served as
+    searched: list[str]
+    notes: list[str]
+
+
+def arguments(params: Params) -> tuple[Contents, Path]:
+    uses: dict[str, list[str]] = {}
+    for number in (1, 2, 3):
+        stage = params[f"stage{number}"]
+        if stage.get("head") == "none" or not (stage["steps"] or stage.get("head") == "mean_ratio"):
+            continue
+        for key, use in _USES.items():
+            if stage.get(key, NO_SOURCE) != NO_SOURCE:
+                uses.setdefault(stage[key], []).append(f"Stage {number} {use}")
+    uses |= {test: ["Test"] for test in params["tests"]}
+    return Contents(params["tests"], uses, params.get("searched", []), caveats(params)), Path()
+
+
+def run(contents: Contents, project: Path) -> None:
+    reports, searched = project / "reports", contents.searched
+    sets = {name: PackedSet(project / "data" / name) for name in contents.uses}
+    folders = {**STAGE_MODELS, **{name: Path("models", name) for name in searched}}
+    models = {name: Predictor.open(project / folder) for name, folder in folders.items()}
+    trained = [*STAGE_MODELS, *(["distil"] if searched else [])]
+    page = write_report(
+        reports,
+        notes=contents.notes,
+        models={name: predictor.model for name, predictor in models.items()},
+        scores={test: read_means(reports / "scores", test, searched) for test in contents.tests},
+        galleries=[Gallery(sets[test], models, reports / "scores") for test in contents.tests],
+        sheets=[Sheet(sets[name], uses) for name, uses in contents.uses.items()],
+        curves={name: loss_curves(reports / name / "curves.csv") for name in trained},
+        search=read_search(reports / "scores/search") if searched else None,
     )
-    on_kitti = "kitti" in map(kinds.get, scores)
-    return scores, [CLONED_DRIVES] if cloned and on_kitti else [], Path("reports")
-
-
-def run(score_files: dict[str, Path], notes: list[str], out_dir: Path) -> None:
-    metrics = {test: json.loads(path.read_bytes()) for test, path in score_files.items()}
-    write_json(out_dir / "metrics.json", {**metrics, **({"notes": notes} if notes else {})})
-    table = Table("Test set", "Model", *HEADLINES, caption=" ".join(notes))
-    for test, models in metrics.items():
-        for model, scores in models.items():
-            figures = (scores.get(kind, {}).get(name) for kind, name in HEADLINES.values())
-            table.add_row(test, model, *("" if f is None else f"{f:.3f}" for f in figures))
-    Console(markup=False).print(table)
+    print(f"The report is in {page}")

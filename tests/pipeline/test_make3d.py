@@ -46,7 +46,7 @@ def test_truth_of_another_size_than_the_picture_is_packed_and_scored(make3d, unt
     pack(make3d.read(), tmp_path / "packed")
     assert PackedSet(tmp_path / "packed").frame(0).depth.shape == (21, 305)
     evaluate.run({"stage3": untrained / "metric"}, tmp_path / "packed", tmp_path)
-    scores = json.loads((tmp_path / "scores/packed.json").read_text())
+    scores = json.loads((tmp_path / "packed.json").read_text())
     errors = np.log10(np.arange(17, 38) / 27)
     assert scores["constant"]["metres"]["rmse_log10"] == pytest.approx(
         np.sqrt(np.mean(errors**2)), abs=1e-4
