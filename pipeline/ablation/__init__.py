@@ -1,0 +1,1 @@
+"""The paper's ablation: its rows as settings, run as DVC experiments."""

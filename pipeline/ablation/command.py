@@ -1,0 +1,104 @@
+"""`fathom ablate`."""
+
+from __future__ import annotations
+
+import os
+import shlex
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from blender_gen.errors import Refusal
+from blender_gen.work import work_folder
+from pipeline.ablation.clone import Clone, Failure, private_clone
+from pipeline.ablation.plan import TARGET, Plan
+from pipeline.ablation.results import Results, read_result, render_inputs
+from pipeline.ablation.rows import ROWS, Row, choose_rows
+from pipeline.ablation.table import Line, print_tables, write_tables
+from pipeline.runtime.settings import parse, read_params
+from pipeline.stages import check
+from pipeline.stages.launch import PARAMS
+
+Run = tuple[Row, int]  # a row and a seed
+
+
+def ablate(names: Sequence[str], seeds: int, commands: bool) -> None:
+    """Runs the named rows, or all, with that many seeds. With `commands`, only says how."""
+    rows = choose_rows(names)
+    if not Path("dvc.yaml").exists():
+        raise Refusal(f"{Path.cwd()}: is not a project; go to one, or start one with `fathom init`")
+    params = read_params(PARAMS)
+    plan = Plan(params, parse(check.AllSettings, params))
+    runs = [(row, seed) for seed in range(seeds) for row in rows]
+    if commands:
+        _print_commands(plan, runs)
+        return
+    check.run(plan.settings)
+    folder = work_folder() / "ablation"
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        with FileLock(folder / "lock", timeout=0):
+            _run_and_tabulate(plan, runs, Results(folder, plan))
+    except Timeout:
+        raise Refusal(f"{folder}: another `fathom ablate` is using it; wait for its end") from None
+
+
+def _print_commands(plan: Plan, runs: list[Run]) -> None:
+    join = subprocess.list2cmdline if os.name == "nt" else shlex.join
+    for row, seed in runs:
+        if obstacle := plan.obstacle(row):
+            print(f"# {row.name}: skipped: {obstacle}")
+        else:
+            print(f"# {row.name}, seed {seed}")
+            print(join(["dvc", "exp", "run", TARGET, *plan.options(row, seed)]))
+
+
+def _run_and_tabulate(plan: Plan, runs: list[Run], results: Results) -> None:
+    skipped = {row: f"skipped: {why}" for row, _ in runs if (why := plan.obstacle(row))}
+    done = {(row, result.seed) for row in ROWS for result in results.of(row)}
+    pending = [run for run in runs if run[0] not in skipped and run not in done]
+    failed = _run_all(plan, pending, results) if pending else {}
+    lines = [Line(row, results.of(row), failed.get(row) or skipped.get(row)) for row in ROWS]
+    lines = [line for line in lines if line.results or line.trouble]
+    page = write_tables(lines, plan.settings, Path("reports"))
+    print_tables(lines, plan.settings.tests)
+    print(f"Each row's depth is in {page}")
+    if failed:
+        names = ", ".join(row.name for row in failed)
+        raise Refusal(f"{names}: failed; see the logs in {results.folder}, then run this again")
+
+
+def _run_all(plan: Plan, runs: list[Run], results: Results) -> dict[Row, str]:
+    """Returns how rows failed."""
+    failed = {}
+    inputs = [path for path in render_inputs(plan.settings) if not Path(path).is_absolute()]
+    with private_clone(Path.cwd(), results.folder.parent, inputs) as clone:
+        _prepare_data(clone, plan, results.folder / "data.log")
+        for number, (row, seed) in enumerate(runs, start=1):
+            print(f"[{number}/{len(runs)}] {row.name}, seed {seed}", file=sys.stderr)
+            try:
+                _run(clone, plan, row, seed, results)
+            except Failure as failure:
+                failed[row] = f"seed {seed} failed: {failure}"
+                print(f"  {failed[row]}", file=sys.stderr)
+    return failed
+
+
+def _prepare_data(clone: Clone, plan: Plan, log: Path) -> None:
+    """Once for all rows, which then need not scan it again."""
+    print("Preparing the data", file=sys.stderr)
+    try:
+        clone.dvc(["repro", *plan.data_stages()], log)
+    except Failure as failure:
+        raise Refusal(f"{failure} (the full log is {log})") from None
+
+
+def _run(clone: Clone, plan: Plan, row: Row, seed: int, results: Results) -> None:
+    # The key keeps it from replacing the same row of an ablation with other settings.
+    name = f"{row.name}-seed{seed}-{results.key[:4]}"
+    arguments = ["--single-item", *plan.row_stages(row), *plan.options(row, seed)]
+    clone.experiment(name, arguments, results.folder / f"{row.name}.{seed}.log")
+    results.add(row, read_result(clone.folder, plan.settings.tests, seed, name))
