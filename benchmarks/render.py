@@ -40,13 +40,13 @@ _STOCK_SETTINGS = (
 
 
 def run() -> dict[str, Any]:
-    ours_samples, ours_db = _in_child(_fewest_samples, False)
-    plain_samples, plain_db = _in_child(_fewest_samples, True)
+    ours_samples, ours_db = in_child(_fewest_samples, False)
+    plain_samples, plain_db = in_child(_fewest_samples, True)
     with tempfile.TemporaryDirectory() as folder:
         start = time.perf_counter()
         render_dataset(RenderOptions(Path(folder, "ours"), SCENES, samples=ours_samples, cpu=True))
         middle = time.perf_counter()
-        _in_child(_render_plainly, Path(folder, "plain"), plain_samples)
+        in_child(_render_plainly, Path(folder, "plain"), plain_samples)
         end = time.perf_counter()
     ours, baseline = 3600 * SCENES / (middle - start), 3600 * SCENES / (end - middle)
     return {
@@ -59,7 +59,7 @@ def run() -> dict[str, Any]:
     }
 
 
-def _in_child(function: Any, *arguments: Any) -> Any:
+def in_child(function: Any, *arguments: Any) -> Any:
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), silence_stdout) as pool:
         return pool.submit(function, *arguments).result()
 

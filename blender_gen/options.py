@@ -4,14 +4,19 @@ from __future__ import annotations
 
 import json
 import math
+import re
 from dataclasses import astuple, dataclass, fields
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 from blender_gen.errors import Refusal
 from blender_gen.scene.description import Intrinsics
 
 SCENES = ("people", "street")
 PROP_SUFFIXES = (".gltf", ".glb", ".fbx", ".blend")
+DISTORTION_KEY = re.compile(r"d|dist(ortion|.*coef.*)?")  # of a list of coefficients
 _DEFAULT_SIZE = (512, 512)
 _SIDES = range(16, 8193)
 
@@ -82,19 +87,35 @@ def read_camera(path: Path) -> Intrinsics:
     """A calibration in JSON, either bare or under `camera`, as a rendered sample has it."""
     names = [field.name for field in fields(Intrinsics)]
     try:
-        document = json.loads(path.read_text(encoding="utf-8"))
-        values = document.get("camera", document)
+        document = _lower_keys(json.loads(path.read_text(encoding="utf-8-sig")))
+        values = _lower_keys(document.get("camera", document))
+        distorts = _distorts(values)
         fx, fy, cx, cy, width, height = (float(values[name]) for name in names)
         camera = Intrinsics(fx, fy, cx, cy, int(width), int(height))
     except (OSError, ValueError, KeyError, TypeError, AttributeError, OverflowError) as error:
         raise Refusal(
             f"{path}: not a camera ({error!r}); give JSON with {', '.join(names)} in pixels"
         ) from error
+    if distorts:
+        remedy = "renders are pinhole pictures, so give the camera after undistortion"
+        raise Refusal(f"{path}: has lens distortion; {remedy}")
     if not all(map(math.isfinite, astuple(camera))) or min(fx, fy, width, height) < 1:
         raise Refusal(f"{path}: fx, fy, width or height is under 1 or not finite; give pixels")
     if not all(is_lens(focal, camera.width, camera.height) for focal in (fx, fy)):
         raise Refusal(f"{path}: no lens has fx {fx:g} and fy {fy:g}; give pixels, not millimetres")
     return camera
+
+
+def _lower_keys(document: dict[str, Any]) -> dict[str, Any]:
+    return {key.lower(): value for key, value in document.items()}
+
+
+def _distorts(values: dict[str, Any]) -> bool:
+    """A fisheye does so even with no coefficients."""
+    keys = (key for key in values if DISTORTION_KEY.fullmatch(key) or re.fullmatch(r"[kp]\d", key))
+    models = " ".join(str(values[key]).lower() for key in values if key.endswith("model"))
+    is_fisheye = re.search("fisheye|equidistant", models) or values.get("fisheye_model")
+    return bool(is_fisheye) or any(np.array(values[key] or 0, float).any() for key in keys)
 
 
 def is_lens(focal: float, width: int, height: int) -> bool:

@@ -12,6 +12,7 @@ import numpy as np
 from ruamel.yaml import YAML, YAMLError
 
 from blender_gen.errors import Refusal
+from blender_gen.options import DISTORTION_KEY
 from pipeline.data.calibration import Calibration, likely_mix_up, require_lens
 from pipeline.geometry.camera import Camera
 from pipeline.geometry.distortion import Distortion
@@ -130,7 +131,7 @@ def _stated_distortion(values: Document) -> Distortion | None:
         raise _unsupported_model(model, *_IS_FISHEYE)
     fisheye = _IS_FISHEYE[model] or str(values.get("fisheye_model")).lower() in ("1", "true")
     # Under whichever name: coefficients that were passed over would go unnoticed.
-    keys = [key for key in values if re.fullmatch(r"d|dist(ortion|.*coef.*)?", key)]
+    keys = [key for key in values if DISTORTION_KEY.fullmatch(key)]
     if keys:
         return _distortion(_numbers(values[keys[0]]), fisheye)
     return _named_distortion(values, fisheye)

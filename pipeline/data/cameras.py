@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from blender_gen.errors import Refusal
 from blender_gen.options import is_lens
 from pipeline.data.calibration import Calibration, likely_mix_up, require_lens
 from pipeline.data.calibration_files import read_calibration
-from pipeline.data.images import read_focal_35mm
+from pipeline.data.images import read_focal_35mm, read_quarter_turns
 from pipeline.geometry.camera import Camera
 
 FOV_RANGE = (3, 145)  # degrees
@@ -34,26 +35,36 @@ class CameraChoice:
             remedy = "give degrees across the longer side"
             raise Refusal(f"{self._name('fov')}: {self.fov:g} is no lens's; {remedy}")
 
+    @cached_property
+    def from_file(self) -> Calibration | None:
+        return read_calibration(self.file) if self.file else None
+
     def calibration(self, width: int, height: int, quarter_turns: int = 0) -> Calibration | None:
         """What the user stated, for upright frames of this size.
 
         `quarter_turns` counter-clockwise made them upright. A file for the frames as they are
         stored, which its shape gives away, is turned with them.
         """
-        if self.file is None:
+        calibration = self.from_file
+        if calibration is None:
             lens = self._centred_lens(width, height)
             return Calibration(lens) if lens else None
-        calibration = read_calibration(self.file)
         if (calibration.lens.width - calibration.lens.height) * (width - height) < 0:
             calibration = calibration.rotated(quarter_turns)
         return calibration.fitted(width, height)
 
-    def camera(self, picture: Path, width: int, height: int) -> Camera | None:
-        """For the upright picture, not undistorted. None if nothing tells its focal length."""
-        if stated := self.calibration(width, height):
-            return stated.lens
+    def of_picture(self, picture: Path, width: int, height: int) -> Calibration | None:
+        """For the upright picture. None if nothing tells its focal length."""
+        quarter_turns = read_quarter_turns(picture) if self.file else 0
+        if stated := self.calibration(width, height, quarter_turns):
+            return stated
         recorded = Camera.from_focal_35mm(read_focal_35mm(picture), width, height)
-        return recorded if is_lens(recorded.fx, width, height) else None
+        return Calibration(recorded) if is_lens(recorded.fx, width, height) else None
+
+    def camera(self, picture: Path, width: int, height: int) -> Camera | None:
+        """As `of_picture`, for a picture that is not undistorted."""
+        calibration = self.of_picture(picture, width, height)
+        return calibration.lens if calibration else None
 
     def _centred_lens(self, width: int, height: int) -> Camera | None:
         if self.focal_px is not None:

@@ -12,6 +12,7 @@ from PIL import Image
 from PIL.Image import DecompressionBombError
 
 from blender_gen.errors import Refusal
+from pipeline.data.images import MAX_PIXELS
 
 DEPTH_SUFFIXES = (".exr", ".npy", ".png")
 
@@ -39,6 +40,10 @@ def read_depth(path: Path, units_per_metre: float | None = None) -> np.ndarray:
 
 
 def _read_exr(path: Path) -> np.ndarray:
+    with OpenEXR.File(str(path), header_only=True) as file:
+        windows = [part.header["dataWindow"] for part in file.parts]
+    if sum(np.prod(last.astype(float) - first + 1) for first, last in windows) > MAX_PIXELS:
+        raise Refusal(f"{path}: has over {MAX_PIXELS:,} pixels; scale it down")
     with OpenEXR.File(str(path), separate_channels=True) as file:
         channels = file.channels()
         return channels[_depth_channel(list(channels))].pixels

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import math
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
@@ -12,6 +13,7 @@ import torch
 from torch import Tensor, nn
 
 from blender_gen.errors import Refusal
+from pipeline.data.images import is_picture, read_image
 from pipeline.geometry.camera import Camera
 from pipeline.inference.exported import CARD_KEY, graph_inputs
 from pipeline.inference.int8 import quantise
@@ -71,6 +73,8 @@ def export_model(
 
     `calibration` is (H, W, 3) uint8 pictures of any size, like those that the file will see.
     """
+    if out.suffix.lower() != ".onnx":
+        raise Refusal(f"{out}: is not an ONNX file's name; end it in .onnx")
     if size and not all(side in SIDES for side in size):
         raise Refusal(f"size: cannot be {size[0]}x{size[1]}; use sides of 16 to {SIDES[-1]}")
     model = load_model(model_dir)
@@ -88,3 +92,11 @@ def export_model(
     onnx.helper.set_model_props(graph, {CARD_KEY: model.card.model_dump_json()})
     with atomic(out) as scratch:
         scratch.write_bytes(graph.SerializeToString())
+
+
+def calibration_pictures(folder: Path) -> Iterator[np.ndarray]:
+    """Spread evenly over the folder and those within it."""
+    paths = sorted(filter(is_picture, folder.rglob("*")))
+    if not paths:
+        raise Refusal(f"{folder}: is no folder with pictures; check the path")
+    return map(read_image, paths[:: math.ceil(len(paths) / CALIBRATION_PICTURES)])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from typing import Literal
 
@@ -15,3 +16,4 @@ class Prediction:
     depth: np.ndarray  # (H, W) float32 planar z
     unit: Literal["metres", "relative"]
     camera: Camera | None
+    sky: float = math.inf  # depth from here on is sky, which a model puts near its far limit

@@ -2,19 +2,29 @@
 
 from __future__ import annotations
 
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 import torch
 
 from blender_gen.errors import Refusal
 from pipeline.geometry.camera import Camera
-from pipeline.geometry.resize import resize_prediction
 from pipeline.inference.network_input import network_input
 from pipeline.inference.prediction import Prediction
+from pipeline.inference.upsample import upsample
 from pipeline.models.depth import DepthModel
 from pipeline.models.saved import load_model
 from pipeline.runtime.device import find_hardware
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+SKY_SHARE = 0.5  # of the far limit, which a sigmoid only approaches
+_MOST_WORKERS = 4  # each may hold a gigabyte for a large photograph
 
 
 class Predictor:
@@ -33,23 +43,39 @@ class Predictor:
         """Depth at the size of the (H, W, 3) uint8 RGB image. Metres need its camera."""
         image = np.asarray(image)
         coarse = self.predict_coarse(image, camera)
-        depth = resize_prediction(coarse.depth, (image.shape[1], image.shape[0]))
-        return Prediction(depth, coarse.unit, camera)
+        return replace(coarse, depth=upsample(coarse.depth, image), camera=camera)
 
     @torch.no_grad()
     def predict_coarse(self, image: np.ndarray, camera: Camera | None) -> Prediction:
         """As `predict`, at the network's own size."""
         _check(image, camera)
-        card = self.model.card
-        size = card.architecture.input_size(image.shape[1], image.shape[0])
+        architecture, unit = self.model.card.architecture, self.model.card.unit
+        size = architecture.input_size(image.shape[1], image.shape[0])
         device = next(self.model.parameters()).device
         pixels = torch.from_numpy(network_input(image, size)).to(device)
-        depth = self.model(pixels[None].permute(0, 3, 1, 2))[0, 0].cpu().numpy()
-        if camera is None:
-            return Prediction(depth, "relative", None)
-        camera = camera.resized(*size)
-        factor = card.architecture.lens_factor(camera) if card.unit == "metres" else 1.0
-        return Prediction(depth * np.float32(factor), card.unit, camera)
+        relative, scale = self.model.relative_and_scale(pixels[None].permute(0, 3, 1, 2))
+        camera = camera.resized(*size) if camera else None
+        lens = architecture.lens_factor(camera) if camera and unit == "metres" else 1.0
+        factor = scale.item() * lens
+        depth = relative[0, 0].cpu().numpy() * np.float32(factor)
+        sky = SKY_SHARE * architecture.depth_range[1] * factor
+        return Prediction(depth, unit if camera else "relative", camera, sky)
+
+
+def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """Results in order, a few items at a time. Each core takes a whole picture, so none waits."""
+    threads = torch.get_num_threads()
+    workers = min(threads, _MOST_WORKERS)
+    pending: deque[Future[Result]] = deque()
+    try:
+        with ThreadPoolExecutor(workers, "", torch.set_num_threads, (threads // workers,)) as pool:
+            for item in items:
+                pending.append(pool.submit(work, item))
+                if len(pending) > 2 * workers:
+                    yield pending.popleft().result()
+            yield from (future.result() for future in pending)
+    finally:
+        torch.set_num_threads(threads)
 
 
 def _check(image: np.ndarray, camera: Camera | None) -> None:

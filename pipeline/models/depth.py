@@ -45,8 +45,13 @@ class DepthModel(nn.Module):
         near, far = self.card.architecture.depth_range
         return 1 / far + (1 / near - 1 / far) * sigma
 
-    def forward(self, image: Tensor) -> Tensor:
-        """(B, 3, H, W) in 0..1 to (B, 1, H, W) depth in the card's unit, for the canonical lens."""
+    def relative_and_scale(self, image: Tensor) -> tuple[Tensor, Tensor]:
+        """(B, 1, H, W) depth within the card's range, and its (B,) factor: ones without a head."""
         features = self.encoder(image)
         depth = 1 / self.inverse_depth(self.sigmas(image, features)[0])
-        return depth * self.scale(features[-1])[:, None, None, None] if self.scale else depth
+        return depth, self.scale(features[-1]) if self.scale else depth.new_ones(len(depth))
+
+    def forward(self, image: Tensor) -> Tensor:
+        """(B, 3, H, W) in 0..1 to (B, 1, H, W) depth in the card's unit, for the canonical lens."""
+        depth, scale = self.relative_and_scale(image)
+        return depth * scale[:, None, None, None]

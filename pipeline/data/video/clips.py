@@ -36,7 +36,7 @@ class Clip:
 def find_clips(root: Path) -> list[Clip]:
     if not root.exists():
         raise Refusal(f"{root}: does not exist; {HOW_TO_GET}")
-    found = _walk(root) if root.is_dir() else [(root, [root])] if _is_video(root) else []
+    found = _walk(root) if root.is_dir() else [(root, [root])] if is_video(root) else []
     clips = [
         Clip(path, path.relative_to(root.parent).as_posix(), tuple(files), _calibration(path, root))
         for path, files in found
@@ -49,7 +49,7 @@ def find_clips(root: Path) -> list[Clip]:
 def _walk(folder: Path) -> Iterator[tuple[Path, list[Path]]]:
     """A picture with a video's name is its thumbnail, not a frame."""
     entries = sorted((path for path in folder.iterdir() if not _is_litter(path)), key=_natural)
-    videos = [path for path in entries if _is_video(path)]
+    videos = [path for path in entries if is_video(path)]
     stems = {video.stem for video in videos}
     pictures = [path for path in entries if is_picture(path) and path.stem not in stems]
     yield from ((video, [video]) for video in videos)
@@ -59,7 +59,7 @@ def _walk(folder: Path) -> Iterator[tuple[Path, list[Path]]]:
         yield from _walk(path)
 
 
-def _is_video(path: Path) -> bool:
+def is_video(path: Path) -> bool:
     return path.suffix.lower() in VIDEO_SUFFIXES and not path.is_dir()
 
 
