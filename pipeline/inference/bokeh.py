@@ -98,7 +98,7 @@ def _highlight_gain(light: np.ndarray, radius: np.ndarray) -> np.ndarray:
 
     A large white area is more likely a shirt or a wall, and is left as it is.
     """
-    clipped = np.clip((np.maximum.reduce(cv2.split(light)) - 0.85) / 0.12, 0, 1)
+    clipped = np.clip((cv2.cvtColor(light, cv2.COLOR_RGB2GRAY) - 0.85) / 0.12, 0, 1)
     around = max(radius.shape) // 50 * 2 + 5
     alone = np.clip(1.5 - 8 * cv2.blur(clipped, (around, around)), 0, 1)
     alone = cv2.erode(alone, np.ones((around, around), np.uint8))  # nor a large area's corner
@@ -112,7 +112,7 @@ def _composite(
         return cv2.resize(cells, None, fx=step, fy=step)[: image.shape[0], : image.shape[1]]
 
     # The sharp part fades out beyond its outline, which keeps the photograph's own soft edge.
-    share = np.maximum(share, cv2.blur(share, (step | 1, step | 1)))
+    share = np.maximum(share, np.minimum(2 * cv2.blur(share, (step + 2 | 1,) * 2), 1))
     light = cv2.blendLinear(cv2.LUT(image, _TO_LIGHT), enlarged(under), share, 1 - share)
     if front.any():
         clear = cv2.cvtColor(enlarged(1 - front[..., 3]), cv2.COLOR_GRAY2RGB)

@@ -30,7 +30,7 @@ def defocus(light: np.ndarray, radius: np.ndarray) -> tuple[np.ndarray, np.ndarr
     behind = _stack(light, radius, trust, _radii(radius.max())[::-1])
     own = np.dstack([light, np.ones_like(radius)])
     under = _colour(behind + _TINY * own)
-    front = _stack(light, radius, np.ones_like(radius), -_radii(-radius.min()))
+    front = _stack(light, radius, trust, -_radii(-radius.min()))
     if (hidden := radius < -1).any():
         sharp = sharp_share(radius)
         seen = cv2.blendLinear(light, under, sharp, 1 - sharp)
@@ -74,6 +74,7 @@ def _stack(
 
     Each is divided by the blurred coverage of itself and all behind it, as by Ikoma and others
     (2021). That continues it behind nearer things, and leaves no seam between layers.
+    `trust` weighs a pixel's colour, but not its coverage.
     """
     whole = np.zeros((*radius.shape, 4), np.float32)
     solid = cv2.cvtColor(light, cv2.COLOR_RGB2RGBA)
@@ -82,8 +83,9 @@ def _stack(
             continue
         disc, box = _disc(size), _surroundings(share > 0, int(size) + 2)
         layer = cv2.filter2D(_times(solid[box], share[box] * trust[box]), -1, disc)
-        coverage = cv2.filter2D(so_far[box] * trust[box], -1, disc)
-        layer = _times(layer, (layer[..., 3] > _TINY / 10) / np.maximum(coverage, _TINY / 10))
+        own, all_behind = (cv2.filter2D(part[box], -1, disc) for part in (share, so_far))
+        opacity = np.where(own > _TINY, own / np.maximum(all_behind, own + _TINY**2), 0)
+        layer = _times(layer, opacity / np.maximum(layer[..., 3], _TINY * _MIXED_WEIGHT))
         whole[box] = layer + _times(whole[box], 1 - layer[..., 3])
     return whole
 

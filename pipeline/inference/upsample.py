@@ -16,8 +16,8 @@ from pipeline.geometry.resize import EDGE_RATIO, resize_image
 Maps = Sequence[np.ndarray]
 
 REACH = 2  # coarse pixels: how far a step may move, and half the width of a network's soft edge
-COLOUR_RADIUS = 3  # coarse pixels over which colour is related to depth
-COLOUR_NOISE = 12.0  # 8-bit levels; smaller differences say nothing
+COLOUR_RADIUS = 5  # coarse pixels over which colour is related to depth
+COLOUR_NOISE = 6.0  # 8-bit levels; smaller differences say nothing
 DECISION_PIXELS = 3_000_000  # finer than this, a photograph's colour is mostly noise
 _STEP = np.float32(np.log(EDGE_RATIO))
 _SLOPE_SHARE = 0.7  # of the depth range in twice the reach; a plane has half of it within reach
@@ -36,7 +36,8 @@ def upsample(depth: np.ndarray, image: np.ndarray) -> np.ndarray:
     np.reciprocal(result, out=result)
     guess = _guess_from_colour(soft, image)
     spread = _Spreader(size)
-    cv2.copyTo(spread(np.exp(own)), spread(np.uint8(_holds_step(own, 1) & at_step)), result)
+    would_mix = _range(own, 1) > np.where(at_step, _STEP, 2 * _STEP)
+    cv2.copyTo(spread(np.exp(own)), spread(would_mix.view(np.uint8)), result)
     for side, beyond, never in ((near, cv2.CMP_LT, -1e9), (far, cv2.CMP_GT, 1e9)):
         halfway = np.where(at_step & (np.abs(side - own) > _STEP), (side + own) / 2, never)
         crosses = cv2.compare(guess, spread(halfway.astype(np.float32)), beyond)
@@ -68,15 +69,12 @@ def _range(values: np.ndarray, radius: int) -> np.ndarray:
     return most - least
 
 
-def _holds_step(log_depth: np.ndarray, radius: int) -> np.ndarray:
-    return _range(log_depth, radius) > _STEP
-
-
 def _find_steps(depth: np.ndarray) -> np.ndarray:
     """Cells within reach of an occlusion. Distant ground is as steep, but evenly so."""
     inverse = 1 / depth
     abrupt = _range(inverse, REACH) > _SLOPE_SHARE * _range(inverse, 2 * REACH)
-    return _extremes(np.uint8(abrupt & _holds_step(np.log(depth), 1)), REACH)[1] > 0
+    steps = (abrupt & (_range(np.log(depth), 1) > _STEP)).view(np.uint8)
+    return _extremes(cv2.medianBlur(steps, 3), REACH)[1] > 0
 
 
 def _without_ramps(log_depth: np.ndarray, at_step: np.ndarray) -> np.ndarray:
@@ -84,7 +82,8 @@ def _without_ramps(log_depth: np.ndarray, at_step: np.ndarray) -> np.ndarray:
     near, far = _extremes(log_depth, 1)
     hangs = at_step & (np.minimum(log_depth - near, far - log_depth) > _STEP / 4)
     near, far = _extremes(log_depth, REACH)
-    return np.where(hangs, np.where(2 * log_depth < near + far, near, far), log_depth)
+    joined = np.where(hangs, np.where(2 * log_depth < near + far, near, far), log_depth)
+    return np.where(hangs, cv2.medianBlur(joined, 5), log_depth)
 
 
 def _guess_from_colour(log_depth: np.ndarray, image: np.ndarray) -> np.ndarray:
