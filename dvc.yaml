@@ -143,6 +143,7 @@ stages:
         - data/${item.synthetic}
         - data/${item.mixed_in}
         - blender_gen/errors.py
+        - blender_gen/pools.py
         - blender_gen/work.py
         - pipeline/data/augment.py
         - pipeline/data/packed.py
@@ -153,8 +154,11 @@ stages:
         - pipeline/geometry/resize.py
         - pipeline/geometry/tracking.py
         - pipeline/geometry/warp.py
+        - pipeline/inference/network_input.py
+        - pipeline/inference/prediction.py
         - pipeline/inference/predictor.py
         - pipeline/inference/preview.py
+        - pipeline/inference/upsample.py
         - pipeline/losses/labelled.py
         - pipeline/losses/masked.py
         - pipeline/losses/photometric.py
@@ -176,8 +180,10 @@ stages:
         - pipeline/runtime/code.py
         - pipeline/runtime/device.py
         - pipeline/runtime/files.py
+        - pipeline/runtime/memory.py
         - pipeline/runtime/progress.py
         - pipeline/runtime/settings.py
+        - pipeline/runtime/team.py
         - pipeline/stages/train.py
         - pipeline/training/batches.py
         - pipeline/training/checkpoint.py
@@ -185,6 +191,7 @@ stages:
         - pipeline/training/feature_cache.py
         - pipeline/training/forward.py
         - pipeline/training/gradients.py
+        - pipeline/training/loader.py
         - pipeline/training/loop.py
         - pipeline/training/monitor.py
         - pipeline/training/storage.py
@@ -202,6 +209,7 @@ stages:
       - data/${stage3.source}
       - data/${stage3.mixed_in}
       - blender_gen/errors.py
+      - blender_gen/pools.py
       - blender_gen/work.py
       - pipeline/data/augment.py
       - pipeline/data/packed.py
@@ -211,8 +219,11 @@ stages:
       - pipeline/geometry/motion.py
       - pipeline/geometry/resize.py
       - pipeline/geometry/tracking.py
+      - pipeline/inference/network_input.py
+      - pipeline/inference/prediction.py
       - pipeline/inference/predictor.py
       - pipeline/inference/preview.py
+      - pipeline/inference/upsample.py
       - pipeline/losses/labelled.py
       - pipeline/losses/masked.py
       - pipeline/models/blocks.py
@@ -230,14 +241,17 @@ stages:
       - pipeline/runtime/code.py
       - pipeline/runtime/device.py
       - pipeline/runtime/files.py
+      - pipeline/runtime/memory.py
       - pipeline/runtime/progress.py
       - pipeline/runtime/settings.py
+      - pipeline/runtime/team.py
       - pipeline/stages/scale.py
       - pipeline/training/batches.py
       - pipeline/training/checkpoint.py
       - pipeline/training/feature_cache.py
       - pipeline/training/forward.py
       - pipeline/training/gradients.py
+      - pipeline/training/loader.py
       - pipeline/training/loop.py
       - pipeline/training/monitor.py
       - pipeline/training/scale_objective.py
@@ -261,12 +275,16 @@ stages:
         - pipeline/data/samples.py
         - pipeline/evaluation/metrics.py
         - pipeline/evaluation/protocols.py
+        - pipeline/evaluation/score_files.py
+        - pipeline/evaluation/scoring.py
         - pipeline/geometry/bundle.py
         - pipeline/geometry/camera.py
         - pipeline/geometry/motion.py
         - pipeline/geometry/resize.py
+        - pipeline/inference/network_input.py
+        - pipeline/inference/prediction.py
         - pipeline/inference/predictor.py
-        - pipeline/inference/preview.py
+        - pipeline/inference/upsample.py
         - pipeline/models/blocks.py
         - pipeline/models/card.py
         - pipeline/models/depth.py
@@ -279,6 +297,7 @@ stages:
         - pipeline/models/saved.py
         - pipeline/models/scale.py
         - pipeline/models/searched.py
+        - pipeline/runtime/code.py
         - pipeline/runtime/device.py
         - pipeline/runtime/files.py
         - pipeline/runtime/progress.py
@@ -286,24 +305,352 @@ stages:
         - pipeline/stages/evaluate.py
       outs:
         - reports/scores/${item}.json
+        - reports/scores/${item}.csv
 
-  report:
-    cmd: python -m pipeline.stages report
+  search:
+    foreach: ${searched}
+    do:
+      cmd: python -m pipeline.stages search
+      params:
+        - network
+        - lessons
+        - search
+      deps:
+        - models/metric
+        - data/${lessons.labelled}
+        - data/${lessons.mixed_in}
+        - data/${lessons.video}
+        - ${search.start_file}
+        - ${search.budget.latency_table}
+        - blender_gen/errors.py
+        - blender_gen/pools.py
+        - blender_gen/work.py
+        - pipeline/data/augment.py
+        - pipeline/data/packed.py
+        - pipeline/data/packing.py
+        - pipeline/data/samples.py
+        - pipeline/evaluation/metrics.py
+        - pipeline/geometry/bundle.py
+        - pipeline/geometry/camera.py
+        - pipeline/geometry/motion.py
+        - pipeline/geometry/resize.py
+        - pipeline/geometry/tracking.py
+        - pipeline/inference/network_input.py
+        - pipeline/inference/onnx_graph.py
+        - pipeline/inference/prediction.py
+        - pipeline/inference/predictor.py
+        - pipeline/inference/upsample.py
+        - pipeline/losses/labelled.py
+        - pipeline/losses/masked.py
+        - pipeline/models/blocks.py
+        - pipeline/models/card.py
+        - pipeline/models/depth.py
+        - pipeline/models/dinov2.py
+        - pipeline/models/guided_decoder.py
+        - pipeline/models/head.py
+        - pipeline/models/layout.py
+        - pipeline/models/pyramid_decoder.py
+        - pipeline/models/resnet.py
+        - pipeline/models/saved.py
+        - pipeline/models/scale.py
+        - pipeline/models/searched.py
+        - pipeline/runtime/code.py
+        - pipeline/runtime/device.py
+        - pipeline/runtime/files.py
+        - pipeline/runtime/memory.py
+        - pipeline/runtime/progress.py
+        - pipeline/runtime/settings.py
+        - pipeline/runtime/team.py
+        - pipeline/search/budget.py
+        - pipeline/search/costs.py
+        - pipeline/search/journal.py
+        - pipeline/search/laboratory.py
+        - pipeline/search/latency.py
+        - pipeline/search/layouts/compact.yaml
+        - pipeline/search/layouts/lidnas-k.yaml
+        - pipeline/search/layouts/lidnas-n.yaml
+        - pipeline/search/layouts/lidnas-s.yaml
+        - pipeline/search/lessons.py
+        - pipeline/search/methods.py
+        - pipeline/search/plots.py
+        - pipeline/search/proxies.py
+        - pipeline/search/runners.py
+        - pipeline/search/settings.py
+        - pipeline/search/space.py
+        - pipeline/search/student.py
+        - pipeline/search/teacher.py
+        - pipeline/search/trial.py
+        - pipeline/stages/search.py
+        - pipeline/training/batches.py
+        - pipeline/training/checkpoint.py
+        - pipeline/training/gradients.py
+        - pipeline/training/loader.py
+        - pipeline/training/loop.py
+        - pipeline/training/muon.py
+      outs:
+        - models/${item}.yaml
+        - reports/scores/search
+
+  distil:
+    foreach: ${searched}
+    do:
+      cmd: python -m pipeline.stages distil
+      params:
+        - network
+        - lessons
+        - distil
+      deps:
+        - models/${item}.yaml
+        - models/metric
+        - data/${lessons.labelled}
+        - data/${lessons.mixed_in}
+        - data/${lessons.video}
+        - blender_gen/errors.py
+        - blender_gen/pools.py
+        - blender_gen/work.py
+        - pipeline/data/augment.py
+        - pipeline/data/packed.py
+        - pipeline/data/packing.py
+        - pipeline/data/samples.py
+        - pipeline/geometry/bundle.py
+        - pipeline/geometry/camera.py
+        - pipeline/geometry/motion.py
+        - pipeline/geometry/resize.py
+        - pipeline/geometry/tracking.py
+        - pipeline/inference/network_input.py
+        - pipeline/inference/prediction.py
+        - pipeline/inference/predictor.py
+        - pipeline/inference/preview.py
+        - pipeline/inference/upsample.py
+        - pipeline/losses/labelled.py
+        - pipeline/losses/masked.py
+        - pipeline/models/blocks.py
+        - pipeline/models/card.py
+        - pipeline/models/depth.py
+        - pipeline/models/dinov2.py
+        - pipeline/models/guided_decoder.py
+        - pipeline/models/head.py
+        - pipeline/models/layout.py
+        - pipeline/models/pyramid_decoder.py
+        - pipeline/models/resnet.py
+        - pipeline/models/saved.py
+        - pipeline/models/scale.py
+        - pipeline/models/searched.py
+        - pipeline/runtime/code.py
+        - pipeline/runtime/device.py
+        - pipeline/runtime/files.py
+        - pipeline/runtime/memory.py
+        - pipeline/runtime/progress.py
+        - pipeline/runtime/settings.py
+        - pipeline/runtime/team.py
+        - pipeline/search/lessons.py
+        - pipeline/search/space.py
+        - pipeline/search/student.py
+        - pipeline/search/teacher.py
+        - pipeline/stages/distil.py
+        - pipeline/training/batches.py
+        - pipeline/training/checkpoint.py
+        - pipeline/training/gradients.py
+        - pipeline/training/loader.py
+        - pipeline/training/loop.py
+        - pipeline/training/monitor.py
+        - pipeline/training/muon.py
+        - pipeline/training/storage.py
+      outs:
+        - models/${item}
+      plots:
+        - reports/distil/curves.csv: {x: step, y: total, y_label: loss, title: Distillation loss}
+
+  export:
+    foreach: ${searched}
+    do:
+      cmd: python -m pipeline.stages export
+      deps:
+        - models/${item}
+        - data/${lessons.labelled}
+        - data/${lessons.mixed_in}
+        - data/${lessons.video}
+        - blender_gen/errors.py
+        - blender_gen/work.py
+        - pipeline/data/augment.py
+        - pipeline/data/images.py
+        - pipeline/data/packed.py
+        - pipeline/data/samples.py
+        - pipeline/geometry/bundle.py
+        - pipeline/geometry/camera.py
+        - pipeline/geometry/motion.py
+        - pipeline/geometry/resize.py
+        - pipeline/geometry/tracking.py
+        - pipeline/inference/export.py
+        - pipeline/inference/exported.py
+        - pipeline/inference/int8.py
+        - pipeline/inference/network_input.py
+        - pipeline/inference/onnx_graph.py
+        - pipeline/inference/phone_operators.py
+        - pipeline/inference/prediction.py
+        - pipeline/models/blocks.py
+        - pipeline/models/card.py
+        - pipeline/models/depth.py
+        - pipeline/models/dinov2.py
+        - pipeline/models/guided_decoder.py
+        - pipeline/models/head.py
+        - pipeline/models/layout.py
+        - pipeline/models/pyramid_decoder.py
+        - pipeline/models/resnet.py
+        - pipeline/models/saved.py
+        - pipeline/models/scale.py
+        - pipeline/models/searched.py
+        - pipeline/runtime/files.py
+        - pipeline/runtime/settings.py
+        - pipeline/runtime/team.py
+        - pipeline/search/lessons.py
+        - pipeline/stages/export.py
+        - pipeline/training/batches.py
+      outs:
+        - models/onnx
+
+  assess:
+    matrix:
+      model: ${searched}
+      test: ${tests}
+    cmd: python -m pipeline.stages assess ${item.test}
+    deps:
+      - models/${item.model}
+      - models/onnx
+      - data/${item.test}
+      - blender_gen/errors.py
+      - blender_gen/work.py
+      - pipeline/data/packed.py
+      - pipeline/data/samples.py
+      - pipeline/evaluation/metrics.py
+      - pipeline/evaluation/protocols.py
+      - pipeline/evaluation/score_files.py
+      - pipeline/evaluation/scoring.py
+      - pipeline/geometry/bundle.py
+      - pipeline/geometry/camera.py
+      - pipeline/geometry/motion.py
+      - pipeline/geometry/resize.py
+      - pipeline/inference/exported.py
+      - pipeline/inference/network_input.py
+      - pipeline/inference/onnx_graph.py
+      - pipeline/inference/prediction.py
+      - pipeline/inference/predictor.py
+      - pipeline/inference/upsample.py
+      - pipeline/models/blocks.py
+      - pipeline/models/card.py
+      - pipeline/models/depth.py
+      - pipeline/models/dinov2.py
+      - pipeline/models/guided_decoder.py
+      - pipeline/models/head.py
+      - pipeline/models/layout.py
+      - pipeline/models/pyramid_decoder.py
+      - pipeline/models/resnet.py
+      - pipeline/models/saved.py
+      - pipeline/models/scale.py
+      - pipeline/models/searched.py
+      - pipeline/runtime/code.py
+      - pipeline/runtime/device.py
+      - pipeline/runtime/files.py
+      - pipeline/runtime/progress.py
+      - pipeline/runtime/settings.py
+      - pipeline/stages/assess.py
+      - pipeline/stages/evaluate.py
+    outs:
+      - reports/scores/${item.model}/${item.test}.json
+      - reports/scores/${item.model}/${item.test}.csv
+
+  metrics:
+    cmd: python -m pipeline.stages metrics
     params:
+      - searched
       - tests
       - data
     deps:
       - reports/scores
       - blender_gen/errors.py
       - blender_gen/work.py
+      - pipeline/evaluation/metrics.py
+      - pipeline/evaluation/protocols.py
+      - pipeline/evaluation/score_files.py
+      - pipeline/geometry/resize.py
       - pipeline/runtime/files.py
       - pipeline/runtime/settings.py
-      - pipeline/stages/report.py
+      - pipeline/stages/metrics.py
     metrics:
       - reports/metrics.json:
           cache: false
 
+  report:
+    cmd: python -m pipeline.stages report
+    params:
+      - searched
+      - tests
+      - data
+      - stage1
+      - stage2
+      - stage3
+    deps:
+      - models
+      - reports/scores
+      - reports/stage1/curves.csv
+      - reports/stage2/curves.csv
+      - reports/stage3/curves.csv
+      - blender_gen/errors.py
+      - blender_gen/work.py
+      - pipeline/data/packed.py
+      - pipeline/data/samples.py
+      - pipeline/evaluation/metrics.py
+      - pipeline/evaluation/protocols.py
+      - pipeline/evaluation/score_files.py
+      - pipeline/evaluation/scoring.py
+      - pipeline/geometry/bundle.py
+      - pipeline/geometry/camera.py
+      - pipeline/geometry/motion.py
+      - pipeline/geometry/resize.py
+      - pipeline/inference/cloud.py
+      - pipeline/inference/network_input.py
+      - pipeline/inference/prediction.py
+      - pipeline/inference/predictor.py
+      - pipeline/inference/preview.py
+      - pipeline/inference/upsample.py
+      - pipeline/models/blocks.py
+      - pipeline/models/card.py
+      - pipeline/models/depth.py
+      - pipeline/models/dinov2.py
+      - pipeline/models/guided_decoder.py
+      - pipeline/models/head.py
+      - pipeline/models/layout.py
+      - pipeline/models/pyramid_decoder.py
+      - pipeline/models/resnet.py
+      - pipeline/models/saved.py
+      - pipeline/models/scale.py
+      - pipeline/models/searched.py
+      - pipeline/report/charts.py
+      - pipeline/report/gallery.py
+      - pipeline/report/page.py
+      - pipeline/report/pictures.py
+      - pipeline/report/search.py
+      - pipeline/report/sheet.py
+      - pipeline/report/templates/ablation.html
+      - pipeline/report/templates/base.html
+      - pipeline/report/templates/clouds.js
+      - pipeline/report/templates/page.css
+      - pipeline/report/templates/parts.html
+      - pipeline/report/templates/report.html
+      - pipeline/report/templates/scores.html
+      - pipeline/report/templates/search.html
+      - pipeline/runtime/device.py
+      - pipeline/runtime/files.py
+      - pipeline/runtime/progress.py
+      - pipeline/runtime/settings.py
+      - pipeline/search/plots.py
+      - pipeline/stages/report.py
+    outs:
+      # It shows frames of the user's data. Out of the cache and ignored by git, it is never pushed.
+      - reports/index.html:
+          cache: false
+
 plots:
-  - reports/stage1/curves.csv: {x: step, y: total, title: Stage 1 loss}
-  - reports/stage2/curves.csv: {x: step, y: total, title: Stage 2 loss}
-  - reports/stage3/curves.csv: {x: step, y: total, title: Stage 3 loss}
+  - reports/stage1/curves.csv: {x: step, y: total, y_label: loss, title: Stage 1 loss}
+  - reports/stage2/curves.csv: {x: step, y: total, y_label: loss, title: Stage 2 loss}
+  - reports/stage3/curves.csv: {x: step, y: total, y_label: loss, title: Stage 3 loss}

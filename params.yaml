@@ -1,4 +1,4 @@
-# Written by `fathom profile demo` (checksum 0815285411a9f515). Edit it freely.
+# Written by `fathom profile demo` (checksum a592e4cee44fce68). Edit it freely.
 
 # The sets to render. Each becomes a source of its name.
 render:
@@ -143,5 +143,93 @@ stage3:
   # scalenet, mean_ratio (one factor for all pictures; needs no steps), or none.
   head: scalenet
 
+# ["small"] to search for, distil and export models/small; [] to leave those stages out.
+searched: ["small"]
+
+# What the search's trials and distillation learn from.
+lessons:
+  # The labelled source, or none.
+  labelled: synthetic
+  # A second one, which supplies half of the labelled pictures, or none.
+  mixed_in: none
+  # The video that models/metric labels, or none.
+  video: clips
+  # The most frames that it labels, evenly spread.
+  video_frames: 5000
+  # The share of the pictures that come from the video.
+  video_share: 0.125
+  # The closest crop.
+  zoom: 1.4
+  # How freely a crop slides up and down. Less suits a camera that is fixed to a car.
+  tilt: 1.0
+  # The share of the pictures that get an upright strip of another.
+  splice: 0.5
+
+# The small model's architecture: models/small.yaml.
+search:
+  # ats trains the most promising child, ts every child, random as many networks as ats.
+  method: ats
+  # Random networks that are scored, to find parents among.
+  candidates: 30
+  # The starting network is one of them.
+  parents: 2
+  iterations: 6
+  # Of each parent, in each iteration.
+  children: 10
+  # A parent's line ends after this many iterations without gain.
+  patience: 6
+  seed: 0
+  # The first parent: compact, lidnas-n, lidnas-k, lidnas-s, or none for a random one.
+  start: compact
+  # A layout file of your own, in place of `start`.
+  start_file: data/none
+  # The score without training: naswot (the paper's), swap or probe.
+  proxy: naswot
+  # The weight of accuracy in a grade; the rest is for keeping to the budget.
+  alpha: 0.6
+  # Values to try in place of alpha, each in a search on a quarter of the frames.
+  alpha_grid: []
+  budget:
+    # The most parameters, such as 2M. null is no limit.
+    parameters: 2000000
+    # The most multiply-adds for a picture of network.size.
+    macs: 250000000
+    # The longest time for that picture in ONNX Runtime, on one thread.
+    latency_ms: null
+    # Times from another device, such as the phone. With data/none they are measured here.
+    latency_table: data/none
+  trial:
+    steps: 80
+    batch: 8
+    # Of the Muon optimiser, whose rates are some twenty times Adam's.
+    lr: 0.02
+    weight_decay: 0.05
+    # Weight of the differences between neighbours, beside the error of log depth itself.
+    edges: 1.0
+    seed: 0
+    # Of a trial's pictures.
+    size: 96x96
+    # Augmented once, and held in memory.
+    pictures: 384
+
+# Its training: models/small.
+distil:
+  steps: 2000
+  batch: 8
+  lr: 0.02
+  weight_decay: 0.05
+  edges: 1.0
+  seed: 0
+
 # The labelled sources that every model is scored on.
 tests: ["unseen"]
+
+# Several GPUs or machines for training. No stage tracks this.
+cluster:
+  # On each machine: one for each GPU. They share each batch, which must divide evenly.
+  processes: 1
+  # Each runs `dvc repro` in its own clone, with FATHOM_MACHINE set to 0, 1 and so on.
+  machines: 1
+  # With several machines: the name or address of machine 0.
+  host: null
+  port: 29500

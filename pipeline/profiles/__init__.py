@@ -15,7 +15,7 @@ from pipeline.stages.check import AllSettings
 
 FOLDER = Path(__file__).parent
 NAMES = sorted(path.stem for path in FOLDER.glob("*.yaml"))
-_PATH_KEYS = ("root", "train", "test", "improved", "camera", "props")
+_PATH_KEYS = ("root", "train", "test", "improved", "camera", "props", "start_file", "latency_table")
 
 
 def build_profile(name: str, assignments: Sequence[str] = ()) -> AllSettings:
@@ -51,12 +51,13 @@ def _wiring(params: Params, kind: str) -> Params:
         stages = [stage for stage in ("stage1", "stage2") if params[stage]["video"] != NO_SOURCE]
         if not stages:
             raise Refusal("video: this profile trains on no video; use `portrait` or `demo`")
-        return {"render": {"clips": None}, **{stage: {"video": kind} for stage in stages}}
+        users = {stage: {"video": kind} for stage in (*stages, "lessons")}
+        return {"render": {"clips": None}, **users}
     if kind == "vkitti2":
         stages = [
             stage for stage in ("stage1", "stage2") if params[stage].get("synthetic") == "synthetic"
         ]
-        return {stage: {"mixed_in": kind} for stage in (*stages, "stage3")}
+        return {stage: {"mixed_in": kind} for stage in (*stages, "stage3", "lessons")}
     part = {"kitti": {"part": "test"}, "nyu": {"split": "test"}, "scannet": {"split": "test"}}
     return {"tests": [*params["tests"], kind], "data": {kind: part.get(kind, {})}}
 

@@ -8,4 +8,10 @@ network: {size: 256x256}
 stage1: {video: clips, steps: 100}
 stage2: {video: clips, synthetic: synthetic, steps: 500}
 stage3: {steps: 200, batch: 8, lr: 0.0003}
+searched: [small]
+lessons: {video: clips, video_share: 0.125}
+search:
+  iterations: 6
+  budget: {parameters: 2M, macs: 250M}
+distil: {steps: 2000}
 tests: [unseen]

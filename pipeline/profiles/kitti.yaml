@@ -20,4 +20,6 @@ stage1: &stage1
   synthetic_loss: {gradient: 1, log_gradient: 0, aligned_log: 0, shared_scale: 0}
 stage2: {<<: *stage1, synthetic: vkitti2, steps: 33175, lr: 0.00001}
 stage3: {source: vkitti2, steps: 17717, batch: 12, lr: 0.0001, decay: step, views: 1, camera_effects: false}
+searched: []
+lessons: {labelled: vkitti2, video: kitti_train}
 tests: [kitti_test, make3d]

@@ -7,3 +7,9 @@ network: {size: 320x320}
 stage1: {steps: 400}
 stage2: {steps: 8000}
 stage3: {steps: 1500}
+search:
+  parents: 4
+  iterations: 20
+  budget: {macs: 600M}
+  trial: {steps: 300, size: 128x128, pictures: 1600}
+distil: {steps: 30000}

@@ -15,3 +15,9 @@ stage1: &papers
   synthetic_loss: {gradient: 1, log_gradient: 0, aligned_log: 0, shared_scale: 0}
 stage2: *papers
 stage3: {steps: 3, batch: 2}
+search:
+  parents: 1
+  iterations: 1
+  children: 2
+  trial: {steps: 2, batch: 2, size: 32x32, pictures: 16}
+distil: {steps: 3, batch: 2}

@@ -10,4 +10,10 @@ network: {size: 512x160}
 stage1: {video: kitti_train, steps: 400}
 stage2: {video: kitti_train, steps: 400}
 stage3: {steps: 100}
+lessons: {video: kitti_train, tilt: 0.3}
+search:
+  iterations: 10
+  budget: {macs: 250M}
+  trial: {size: 192x64}
+distil: {steps: 2500}
 tests: [kitti_test, unseen]

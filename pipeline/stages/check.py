@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 from itertools import product
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field, StringConstraints, model_validator
 
 from blender_gen.errors import Refusal
 from pipeline.data.kinds import AnyDataset
 from pipeline.models.card import Architecture
+from pipeline.runtime.cluster import Cluster
 from pipeline.runtime.settings import NO_SOURCE, Params, Settings, parse
+from pipeline.search.lessons import Lessons
+from pipeline.search.settings import Search
+from pipeline.search.student import Course
 from pipeline.stages.render import RenderSet
 from pipeline.stages.scale import Scaling
 from pipeline.stages.train import Training
@@ -30,12 +34,23 @@ class AllSettings(Settings):
     """Sharp relative depth, from stage 1: models/sharp."""
     stage3: Scaling
     """Metres, with stage 2's network frozen: models/metric."""
+    searched: tuple[Literal["small"], ...] = Field(max_length=1)
+    """["small"] to search for, distil and export models/small; [] to leave those stages out."""
+    lessons: Lessons
+    """What the search's trials and distillation learn from."""
+    search: Search
+    """The small model's architecture: models/small.yaml."""
+    distil: Course
+    """Its training: models/small."""
     tests: tuple[str, ...] = Field(min_length=1)
     """The labelled sources that every model is scored on."""
+    cluster: Cluster = Cluster()
+    """Several GPUs or machines for training. No stage tracks this."""
 
     @property
     def video_uses(self) -> dict[str, str]:
-        return {"stage1.video": self.stage1.video, "stage2.video": self.stage2.video}
+        uses = {"stage1.video": self.stage1.video, "stage2.video": self.stage2.video}
+        return uses | self._lesson_uses("video")
 
     @property
     def label_uses(self) -> dict[str, str]:
@@ -46,7 +61,19 @@ class AllSettings(Settings):
             "stage2.mixed_in": self.stage2.mixed_in,
             "stage3.source": self.stage3.source,
             "stage3.mixed_in": self.stage3.mixed_in,
+            **self._lesson_uses("labelled", "mixed_in"),
         }
+
+    def _lesson_uses(self, *keys: str) -> dict[str, str]:
+        return {f"lessons.{key}": getattr(self.lessons, key) for key in keys if self.searched}
+
+    @model_validator(mode="after")
+    def _check_training(self) -> AllSettings:
+        if self.network.encoder == "searched":
+            raise ValueError("network.encoder: is the teacher's; use dinov2 or resnet18")
+        for name in ("stage1", "stage2", "stage3", *(["distil"] if self.searched else [])):
+            self.cluster.require_even_shares(getattr(self, name).batch, f"{name}.batch")
+        return self
 
     @model_validator(mode="after")
     def _check_sources(self) -> AllSettings:
@@ -99,3 +126,5 @@ def run(settings: AllSettings) -> None:
     refuse_shared_recordings(settings)
     for dataset in settings.data.values():
         dataset.inputs()
+    if settings.searched:
+        settings.search.refuse_impossible_budget(settings.network.size)

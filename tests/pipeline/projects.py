@@ -13,9 +13,11 @@ from pipeline.runtime.code import PACKAGES, SOURCE_ROOT
 
 BIN = Path(sys.executable).parent
 SETS = ("synthetic", "clips", "unseen")
+SMALL_STAGES = {"search@small", "distil@small", "export@small", "assess@small-unseen"}
 EVERY_STAGE = {
+    *SMALL_STAGES,
     *(f"{kind}@{name}" for kind in ("render", "pack") for name in SETS),
-    *("check", "train@stage1", "train@stage2", "scale", "evaluate@unseen", "report"),
+    *("check", "train@stage1", "train@stage2", "scale", "evaluate@unseen", "metrics", "report"),
 }
 
 

@@ -11,7 +11,7 @@ from ruamel.yaml import YAML
 
 from blender_gen.errors import Refusal
 from pipeline.runtime.code import PACKAGES, SOURCE_ROOT, stage_files
-from pipeline.stages import launch, report
+from pipeline.stages import launch
 from tests.pipeline.projects import BIN, EVERY_STAGE, commit, copy_checkout, repro, run, stale
 from tests.pipeline.trees import write_kitti, write_make3d, write_nyu, write_scannet
 from tests.pipeline.vkitti_tree import write_vkitti2
@@ -33,8 +33,9 @@ def test_every_stage_runs_once_and_leaves_a_usable_model(smoke, tmp_path):
     assert repro(smoke) == set()
     metrics = json.loads(run(smoke, "dvc", "metrics", "show", "--json"))
     scores = metrics[""]["data"]["reports/metrics.json"]["data"]["unseen"]
-    assert list(scores) == ["constant", "stage1", "stage2", "stage3"]
-    assert scores["stage3"]["metres"]["abs_rel"] > 0
+    assert list(scores) == ["stage1", "stage2", "stage3", "small"]
+    assert (smoke / "models/onnx/small-int8.onnx").exists()
+    assert scores["stage3"]["abs_rel_metres"] > 0
     picture = "renders/unseen/000000"
     run(
         smoke,
@@ -58,7 +59,11 @@ def test_no_label_of_a_clip_is_within_trainings_reach(smoke):
     ("file", "stages"),
     [
         ("pipeline/losses/photometric.py", {"train@stage1", "train@stage2"}),
-        ("pipeline/evaluation/metrics.py", {"evaluate@unseen"}),
+        (
+            "pipeline/evaluation/protocols.py",
+            {"evaluate@unseen", "assess@small-unseen", "metrics", "report"},
+        ),
+        ("pipeline/search/layouts/compact.yaml", {"search@small"}),
         ("pipeline/cli.py", set()),
     ],
 )
@@ -69,8 +74,8 @@ def test_an_edited_source_file_outdates_only_its_users(project, file, stages):
 
 
 def test_a_changed_parameter_reruns_only_what_follows_from_it(project):
-    run(project, "fathom", "profile", "smoke", "stage3.head=mean_ratio")
-    assert repro(project) == {"check", "scale", "evaluate@unseen", "report"}
+    run(project, "fathom", "profile", "smoke", "stage3.head=mean_ratio", "searched=[]")
+    assert repro(project) == {"check", "scale", "evaluate@unseen", "metrics", "report"}
 
 
 def test_a_misspelt_key_stops_the_graph_in_one_line(project):
@@ -88,16 +93,18 @@ def test_a_second_clone_is_up_to_date_after_a_pull(project, tmp_path):
     assert not re.search(r"\.(png|exr|safetensors)", run(project, "git", "ls-files"))
     run(tmp_path, "git", "clone", project, "clone")
     run(tmp_path / "clone", "dvc", "pull")
-    assert stale(tmp_path / "clone") == set()
+    assert stale(tmp_path / "clone") == {"report"}  # the page is never shared
     assert (tmp_path / "clone/renders/synthetic/000003.exr").exists()
 
 
 def test_a_stage_fails_if_its_settings_change_while_it_runs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     launch.PARAMS.write_text("tests: [a]")
-    monkeypatch.setattr(report, "run", lambda *_: launch.PARAMS.write_text("tests: [b]"))
+    monkeypatch.setattr(
+        "pipeline.stages.metrics.run", lambda *_: launch.PARAMS.write_text("tests: [b]")
+    )
     with pytest.raises(Refusal, match="edited while it ran"):
-        launch.launch("report")
+        launch.launch("metrics")
 
 
 def test_the_users_pictures_are_tracked_by_content_and_never_shared(project, walk, tmp_path):
@@ -108,11 +115,15 @@ def test_the_users_pictures_are_tracked_by_content_and_never_shared(project, wal
     run(project, "fathom", "profile", "smoke", "video.root=my walk", "video.focal_px=110")
     run(project, "dvc", "exp", "run")
     assert (project / "data/video/index.json").exists()
-    assert not re.search(r"\.(png|safetensors)", run(project, "git", "log", "--all", "--name-only"))
+    assert not re.search(
+        r"\.(png|safetensors)|index\.html", run(project, "git", "log", "--all", "--name-only")
+    )
     run(project, "dvc", "remote", "add", "--default", "store", tmp_path / "remote")
     run(project, "dvc", "push")
     pushed = {path.read_bytes() for path in (tmp_path / "remote").rglob("*") if path.is_file()}
     private = [*frames.iterdir(), *project.glob("data/video/*"), *project.glob("reports/**/*.png")]
+    private += project.glob("work/taught/*/*.safetensors")
+    private.append(project / "reports/index.html")
     assert not any(path.read_bytes() in pushed for path in private)
     assert (project / "models/metric/scale.safetensors").read_bytes() in pushed
 
@@ -145,11 +156,14 @@ def test_a_benchmarks_profile_runs_on_its_official_layout(profile, writers, test
     stages = ("stage1", "stage2", "stage3") if profile == "kitti" else ("stage1", "stage3")
     short = [f"{stage}.{key}=2" for stage in stages for key in ("steps", "batch")]
     short += ["vkitti2.scenes=[1,18]", "vkitti2.variations=[clone]"] if profile == "kitti" else []
+    short += ["search.parents=1", "search.iterations=0", "distil.steps=2", "distil.batch=2"]
+    short += ["search.trial.steps=2", "search.trial.pictures=16"]
     run(folder, "fathom", "profile", profile, "network.size=128x64", *short)
     repro(folder)
     metrics = json.loads((folder / "reports/metrics.json").read_text())
-    assert metrics.keys() == tests | ({"notes"} if profile == "kitti" else set())
-    assert all(metrics[test]["stage3"]["metres"]["abs_rel"] > 0 for test in tests)
+    assert metrics.keys() == tests
+    assert all(metrics[test]["stage3"]["abs_rel_metres"] > 0 for test in tests)
+    assert all(("small" in metrics[test]) == (profile != "kitti") for test in tests)
 
 
 @pytest.mark.slow

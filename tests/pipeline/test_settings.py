@@ -104,6 +104,7 @@ def test_the_kitti_profile_is_the_papers_recipe():
     network = {"encoder": "resnet18", "size": "640x192", "depth_range": (0.1, 100)}
     assert settings.network.model_dump() == {**network, "canonical_camera": False}
     assert not settings.render
+    assert not settings.searched
     for stage, epochs, lr in ((settings.stage1, 20, 1e-4), (settings.stage2, 10, 1e-5)):
         assert (stage.steps * stage.batch, stage.batch, stage.lr) == (39810 * epochs, 12, lr)
         assert (stage.decay, stage.views, stage.encoder_lr, stage.weight_decay) == ("step", 0, 1, 0)

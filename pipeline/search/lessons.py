@@ -1,0 +1,139 @@
+"""What a searched network learns from: labelled sets, and video that the teacher has labelled."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Annotated
+
+import cv2
+import numpy as np
+import torch
+from pydantic import Field, model_validator
+
+from blender_gen.errors import Refusal
+from pipeline.data import augment
+from pipeline.data.packed import PackedSet
+from pipeline.data.samples import Frame
+from pipeline.models.card import Architecture
+from pipeline.runtime.settings import NO_SOURCE, Settings
+from pipeline.training.batches import LabelBatch, Sampling
+
+HELD_OUT_SHARE = 0.2
+SENSOR_SHARE = 0.3  # of the views; it costs as much as the rest of the augmentation
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class Lessons(Settings):
+    labelled: str = "synthetic"
+    """The labelled source, or none."""
+    mixed_in: str = NO_SOURCE
+    """A second one, which supplies half of the labelled pictures, or none."""
+    video: str = NO_SOURCE
+    """The video that models/metric labels, or none."""
+    video_frames: Annotated[int, Field(ge=2)] = 5000
+    """The most frames that it labels, evenly spread."""
+    video_share: Share = 0.5
+    """The share of the pictures that come from the video."""
+    zoom: Annotated[float, Field(ge=1, le=4)] = 1.4
+    """The closest crop."""
+    tilt: Share = 1.0
+    """How freely a crop slides up and down. Less suits a camera that is fixed to a car."""
+    splice: Share = 0.5
+    """The share of the pictures that get an upright strip of another."""
+
+    @model_validator(mode="after")
+    def _check_sources(self) -> Lessons:
+        if not self.shares():
+            raise ValueError("has no source; name a labelled one or a video")
+        return self
+
+    def shares(self) -> dict[str, float]:
+        """Each source's share of the pictures."""
+        labelled = [*dict.fromkeys(n for n in (self.labelled, self.mixed_in) if n != NO_SOURCE)]
+        video = 0.0 if self.video == NO_SOURCE else self.video_share if labelled else 1.0
+        shares = {self.video: video, **{name: (1 - video) / len(labelled) for name in labelled}}
+        return {name: share for name, share in shares.items() if share}
+
+
+@dataclass(frozen=True)
+class Part:
+    """Some of one source's frames."""
+
+    source: PackedSet
+    frames: Sequence[int]
+    share: float
+
+    def split(self) -> tuple[Part, Part]:
+        """For training and for validation. No scene is in both, unless there is only one."""
+        scenes: dict[str, list[int]] = {}
+        for index in self.frames:
+            scenes.setdefault(self.source.name(index).partition("/")[0], []).append(index)
+        groups = list(scenes.values()) if len(scenes) > 1 else [[i] for i in self.frames]
+        if len(groups) < 2:
+            raise Refusal(f"{self.source.folder}: one picture is too few to search on; add more")
+        # A stable sort: the smallest scenes are held out, and of equal ones the last.
+        groups.sort(key=len, reverse=True)
+        cut = len(groups) - max(1, round(HELD_OUT_SHARE * len(groups)))
+        kept, held = ([i for group in side for i in group] for side in (groups[:cut], groups[cut:]))
+        return replace(self, frames=kept), replace(self, frames=held)
+
+    def subset(self, share: float, rng: np.random.Generator) -> Part:
+        count = max(1, round(share * len(self.frames)))
+        return replace(self, frames=sorted(rng.permutation(self.frames)[:count].tolist()))
+
+
+@dataclass(frozen=True)
+class Views:
+    """An endless sequence of labelled pictures, each a pure function of its position."""
+
+    parts: list[Part]
+    lessons: Lessons
+    architecture: Architecture
+    sampling: Sampling
+    augmented: bool = True
+
+    def __getitem__(self, position: int) -> LabelBatch:
+        rng = np.random.default_rng([self.sampling.seed, position])
+        part, own_position = self.source_of(position)
+        frame = part.source.frame(self.sampling.pick(own_position, part.frames)[0])
+        size = self.architecture.size
+        frame = self._augment(frame, rng) if self.augmented else augment.fit(frame, size)
+        assert frame.depth is not None
+        depth = frame.depth[None] / np.float32(self.architecture.lens_factor(frame.camera))
+        return LabelBatch(torch.from_numpy(frame.image), torch.from_numpy(depth))
+
+    def source_of(self, position: int) -> tuple[Part, int]:
+        """Interleaves the parts by their shares, and says how many each has given before."""
+        left = 1.0
+        for part in self.parts[:-1]:
+            share, left = part.share / left, left - part.share
+            given = int(position * share)
+            if int((position + 1) * share) > given:
+                return part, given
+            position -= given
+        return self.parts[-1], position
+
+    def _augment(self, frame: Frame, rng: np.random.Generator) -> Frame:
+        zoom = self.lessons.zoom ** (rng.random() ** 2)
+        centre = (rng.random(), 0.5 + self.lessons.tilt * (rng.random() - 0.5))
+        frame = augment.fit(frame, self.architecture.size, zoom, centre)
+        if rng.random() < 0.5:
+            frame = augment.flip(frame)
+        image = cv2.transform(frame.image, augment.draw_jitter(rng, frame.image))
+        if rng.random() < SENSOR_SHARE:
+            image = augment.through_sensor(rng, image)
+        return replace(frame, image=image)
+
+
+def spliced(batch: LabelBatch, share: float, rng: np.random.Generator) -> LabelBatch:
+    """Upright strips keep each row's meaning, but stop a network from recalling whole scenes."""
+    image, depth = batch.image.clone(), batch.depth.clone()
+    width = image.shape[2]
+    for index, other in enumerate(rng.permutation(len(image))):
+        if rng.random() < share:
+            span = round(width * rng.uniform(0.2, 0.6))
+            strip = slice(left := int(rng.integers(width - span + 1)), left + span)
+            image[index, :, strip] = batch.image[other, :, strip]
+            depth[index, ..., strip] = batch.depth[other, ..., strip]
+    return LabelBatch(image, depth)

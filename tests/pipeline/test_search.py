@@ -1,0 +1,270 @@
+"""The search: methods on a made-up landscape, then real trials, budgets and stages."""
+
+import csv
+import json
+import os
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+
+from blender_gen.errors import Refusal
+from pipeline.data.packed import PackedSet
+from pipeline.data.packing import pack
+from pipeline.data.samples import Source
+from pipeline.inference.export import export_model
+from pipeline.inference.exported import Exported
+from pipeline.inference.predictor import Predictor
+from pipeline.models.card import Architecture
+from pipeline.models.saved import load_model, read_card, save_model
+from pipeline.profiles import build_profile
+from pipeline.search import latency, runners, space
+from pipeline.search.budget import Budget, Meter
+from pipeline.search.costs import count_macs, count_parameters
+from pipeline.search.laboratory import Laboratory
+from pipeline.search.lessons import Lessons, Part, Views
+from pipeline.search.methods import METHODS, Plan
+from pipeline.search.proxies import PROXIES
+from pipeline.search.settings import Search
+from pipeline.search.student import Course, new_student
+from pipeline.search.teacher import School
+from pipeline.search.trial import Outcome, TrialCourse, prepare_trial
+from pipeline.stages import check, distil, search
+from pipeline.training.batches import Sampling
+from pipeline.training.muon import orthogonalised
+
+NETWORK = Architecture(size=(64, 64))
+LESSONS = Lessons(labelled="pairs")
+COURSE = TrialCourse(steps=2, batch=2, size=(32, 24), pictures=16)
+COMPACT = space.read_layout(space.bundled_file("compact"))
+BUDGET = Budget(parameters=20_000)
+
+
+@pytest.fixture(scope="module")
+def trial(packed):
+    return prepare_trial(School(LESSONS, data=packed).parts(), LESSONS, NETWORK, COURSE)
+
+
+class Landscape:
+    """A runner for which more parameters are more accurate. It can be killed."""
+
+    def __init__(self, lifetime=None):
+        self.trained, self.lifetime = [], lifetime
+
+    def __call__(self, trial, layouts):
+        for layout in layouts:
+            if len(self.trained) == self.lifetime:
+                raise KeyboardInterrupt
+            self.trained.append(layout)
+            yield layout, Outcome(1 - 100 / count_parameters(layout) ** 0.9, 0.2)
+
+
+def searched(trial, runner, **plan):
+    lab = Laboratory(trial, runner, Meter(BUDGET, (64, 64)), 0.6, "naswot")
+    lab.score = count_parameters
+    plan = Plan(**{"parents": 1, "iterations": 12, "children": 6, **plan})
+    METHODS[plan.method](lab, plan, space.SMALLEST)
+    return lab
+
+
+@pytest.mark.parametrize(("method", "trials"), [("ats", 13), ("ts", 73), ("random", 13)])
+def test_a_method_climbs_within_the_budget_and_trains_nothing_twice(method, trials, trial):
+    runner = Landscape()
+    lab = searched(trial, runner, method=method, patience=12)
+    assert len(runner.trained) == len(set(runner.trained)) == trials
+    inside = [count for count in map(count_parameters, runner.trained) if count <= 20_000]
+    assert lab.winner.costs["parameters"] == max(inside) > 5 * count_parameters(space.SMALLEST)
+
+
+def test_tabu_search_steps_down_and_then_runs_out_of_patience(trial):
+    def ever_worse(trial, layouts):
+        return [(layout, Outcome(0.9 if layout == space.SMALLEST else 0.1)) for layout in layouts]
+
+    results = searched(trial, ever_worse, method="ts", patience=3).results.values()
+    assert max(result.iteration for result in results) == 3
+    assert len({result.parent for result in results if result.parent}) == 3
+
+
+def test_a_killed_search_resumes_and_ends_as_an_unbroken_one(trial, tmp_path, monkeypatch):
+    unbroken = searched(trial, whole := Landscape())
+    monkeypatch.setenv("FATHOM_WORK", str(tmp_path / "other"))
+    with pytest.raises(KeyboardInterrupt):
+        searched(trial, Landscape(lifetime=5))
+    with next(tmp_path.glob("other/search/*")).open("a") as journal:
+        journal.write('\n{"name": "cut sh')
+    assert searched(trial, resumed := Landscape()).results == unbroken.results
+    assert resumed.trained == whole.trained[5:]
+    searched(trial, Landscape(lifetime=0))
+
+
+def test_the_grade_charges_only_for_the_most_exceeded_limit():
+    budget = Budget(parameters="2M", macs="1.5G")
+    assert budget.grade(0.8, {"parameters": 1e6, "macs": 1e9}, 0.6) == pytest.approx(0.88)
+    assert budget.grade(0.8, {"parameters": 4e6, "macs": 2e9}, 0.6) == pytest.approx(0.68)
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        (["search.budget.parameters=100"], "parameters: no network can meet 100"),
+        (["search.budget.macs=1k"], "macs: no network can meet 1,000"),
+        (["search.start=lidnas-n", "search.iterations=0"], "macs: .*the only one tried"),
+        (["lessons.labelled=unseen"], "'unseen' is trained on, as lessons.labelled"),
+    ],
+)
+def test_a_hopeless_search_is_refused_before_anything_runs(settings, message):
+    with pytest.raises(Refusal, match=message):
+        check.run(build_profile("smoke", settings))
+
+
+def test_latency_is_measured_once_and_an_impossible_one_is_refused(monkeypatch):
+    meter = Meter(Budget(latency_ms=1e-6), (64, 64))
+    with pytest.raises(Refusal, match="latency_ms: no network can meet"):
+        meter.refuse_if_over()
+    monkeypatch.setattr(latency, "milliseconds", None)
+    again = Meter(meter.budget, (64, 64)).costs(space.SMALLEST, measure=True)
+    assert again == meter.costs(space.SMALLEST, measure=True)
+
+
+@pytest.mark.parametrize(("comma", "point"), [(",", "."), (";", ",")])
+def test_a_phones_table_prices_networks_that_it_lacks(comma, point, tmp_path):
+    size, path = (640, 192), tmp_path / "phone.csv"
+    rows = [
+        f"{it.name}-640x192.onnx{comma}" + f"{1 + count_macs(it, size) / 1e7}".replace(".", point)
+        for it in latency.sample_layouts()
+    ]
+    path.write_bytes("\r\n".join([f"network{comma}ms", *rows, comma]).encode("utf-8-sig"))
+    other = COMPACT.model_copy(update={"stride": 8})
+    expected = 1 + count_macs(other, size) / 1e7
+    assert latency.LatencyTable(size, path).measured(other) == pytest.approx(expected, rel=1e-3)
+    with pytest.raises(Refusal, match=r"has no row for .*-64x64"):
+        latency.LatencyTable((64, 64), path).estimated(other)
+    path.write_text("network,ms\na,\n")
+    with pytest.raises(Refusal, match="not a latency table"):
+        latency.LatencyTable(size, path)
+
+
+@pytest.mark.parametrize("proxy", ["naswot", "swap"])
+def test_a_score_prefers_a_network_that_tells_pictures_apart(proxy, trial):
+    def score(layout, batch):
+        return PROXIES[proxy](new_student(layout, trial.architecture, 0), batch)
+
+    varied = trial.training.take(slice(16))
+    alike = varied._replace(image=varied.image[:2].repeat(8, 1, 1, 1))
+    assert score(COMPACT, varied) > score(space.SMALLEST, varied) > 0
+    assert score(COMPACT, varied) > score(COMPACT, alike) > 0
+
+
+def test_muon_evens_out_singular_values():
+    torch.manual_seed(0)
+    matrix = torch.randn(24, 8) * torch.linspace(0.1, 1, 8)
+    left, _, right = torch.linalg.svd(matrix, full_matrices=False)
+    values = left.T @ orthogonalised(matrix) @ right.T
+    assert torch.allclose(values, torch.eye(8), atol=0.35)
+
+
+def test_validation_shares_no_scene_with_training(walk, tmp_path):
+    names = [
+        f"{scene}/{n}" for scene, count in (("a", 2), ("b", 3), ("c", 4)) for n in range(count)
+    ]
+    frames = [lambda name=name: replace(walk.frame(0, True), name=name) for name in names]
+    pack(Source(frames, ""), tmp_path)
+    kept, held = Part(PackedSet(tmp_path), range(9), 1).split()
+    assert (sorted(kept.frames), held.frames) == (list(range(2, 9)), [0, 1])
+
+
+def test_views_draw_on_each_source_by_its_share(packed):
+    parts = [Part(PackedSet(packed / "pairs"), range(5), share) for share in (0.5, 0.25, 0.25)]
+    views = Views(parts, LESSONS, NETWORK, Sampling(1, 0, 0))
+    drawn = [views.source_of(position) for position in range(40)]
+    for part, count in zip(parts, (20, 10, 10), strict=True):
+        assert [place for source, place in drawn if source is part] == list(range(count))
+
+
+def test_a_trial_that_fails_is_an_outcome(trial, monkeypatch):
+    def exhausted(*_):
+        raise torch.OutOfMemoryError("no room\nand much advice")
+
+    monkeypatch.setattr("pipeline.search.trial.train", exhausted)
+    assert trial.run(COMPACT).failure == "OutOfMemoryError: no room"
+
+
+class Fatal:
+    """Ends the process that receives it, as the system does when memory runs out."""
+
+    def __reduce__(self):
+        return os._exit, (9,)
+
+
+@pytest.mark.slow
+def test_a_dying_trial_takes_no_other_with_it(trial):
+    with runners.trial_runner(1) as runner:
+        outcomes = [outcome for _, outcome in runner(trial, [Fatal(), space.SMALLEST])]
+    assert outcomes[0] == runners.DIED
+    assert outcomes[1][:3] == trial.run(space.SMALLEST)[:3]
+
+
+@pytest.mark.slow
+def test_a_cluster_gives_the_same_outcomes(trial):
+    from distributed import LocalCluster
+
+    local = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": None}
+    with (
+        LocalCluster(n_workers=1, threads_per_worker=2, processes=False, **local) as cluster,
+        runners.trial_runner(0, cluster.scheduler_address) as runner,
+    ):
+        found = dict(runner(trial, [COMPACT, space.SMALLEST]))
+    assert all(found[layout][:3] == trial.run(layout)[:3] for layout in (COMPACT, space.SMALLEST))
+
+
+@pytest.mark.slow
+def test_the_alpha_grid_chooses_and_plots(packed, tmp_path):
+    plan = {"parents": 1, "iterations": 1, "children": 2, "alpha_grid": (0.3, 0.7)}
+    settings = Search(**plan, trial=COURSE, budget=Budget(parameters="1M"))
+    search.run(settings, School(LESSONS, data=packed), NETWORK, tmp_path / "best.yaml", tmp_path)
+    summary = json.loads((tmp_path / "summary.json").read_text())
+    grid = dict(summary["alpha_grid"])
+    assert list(grid) == [0.3, 0.7]
+    assert grid[summary["alpha"]] == max(grid.values())
+    trials = list(csv.DictReader((tmp_path / "trials.csv").read_text().splitlines()))
+    best = max(trials, key=lambda trial: float(trial["delta1"]))
+    assert space.read_layout(tmp_path / "best.yaml").name == best["name"] == summary["winner"]
+    assert all("<svg" in (tmp_path / f"{plot}.svg").read_text() for plot in ("alpha", "cost"))
+
+
+def distilled(layout_file, school, folder, steps):
+    inputs = distil.Inputs(layout_file, NETWORK, school)
+    distil.run(Course(steps=steps, batch=4), inputs, folder / "small", folder)
+    return folder / "small"
+
+
+def test_a_student_learns_metres_from_labels(packed, walk, tmp_path):
+    model = distilled(space.bundled_file("compact"), School(LESSONS, data=packed), tmp_path, 120)
+    frame = walk.frame(2, labelled=True)
+    depth = Predictor.open(model).predict(frame.image, frame.camera).depth
+    assert np.median(depth[frame.depth == 2]) == pytest.approx(2, rel=0.15)
+    assert np.median(depth[frame.depth == 4]) == pytest.approx(4, rel=0.15)
+
+
+def test_a_student_inherits_its_teachers_licences_and_needs_its_metres(packed, untrained, tmp_path):
+    teacher = load_model(untrained / "metric")
+    teacher.card = teacher.card.descended_from("encoder: BSD")
+    save_model(teacher, tmp_path / "teacher")
+    school = School(Lessons(labelled="pairs", video="video"), tmp_path / "teacher", packed)
+    model = distilled(space.bundled_file("compact"), school, tmp_path, 2)
+    assert read_card(model).licences == ("encoder: BSD", "pairs: CC0", "video: mine")
+    with pytest.raises(Refusal, match="gives no metres to teach"):
+        replace(school, teacher=untrained / "relative").parts()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["lidnas-n", "lidnas-k", "lidnas-s"])
+def test_a_published_network_trains_and_exports(name, packed, walk, tmp_path):
+    inputs = distil.Inputs(space.bundled_file(name), NETWORK, School(LESSONS, data=packed))
+    distil.run(Course(steps=2, batch=1), inputs, tmp_path / "model", tmp_path)
+    export_model(tmp_path / "model", tmp_path / "model.onnx", (128, 96))
+    frame = walk.frame(0)
+    runtimes = (Predictor.open(tmp_path / "model"), Exported(tmp_path / "model.onnx"))
+    ours, exported = (it.predict_coarse(frame.image, frame.camera).depth for it in runtimes)
+    assert exported == pytest.approx(ours, rel=1e-3)
