@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 import torch
 from torch.utils.data import DataLoader, RandomSampler
+from torch.utils.flop_counter import FlopCounterMode
 
 from benchmarks.decoded_triplets import DecodedTriplets
 from benchmarks.reference import plain_loss
@@ -45,27 +46,60 @@ def run() -> dict[str, Any]:
     root, hardware = Path(os.environ["FATHOM_REAL_DATA"], "kitti"), find_hardware()
     on_gpu = hardware.device.type == "cuda"
     steps, batch = (400, 12) if on_gpu else (12, 4)
-    recipe = Recipe(
-        steps=steps, batch=batch, lr=1e-4, decay="step", views=0, encoder_lr=1, compile=on_gpu
-    ).model_copy(update={"video_loss": VideoLoss(pose="network")})
+    recipe = papers_recipe(steps, batch, compiled=on_gpu)
     entries = read_split(root / "train_files.txt")
-    runs = {
-        "ours": _ours(read_video(root, entries, SIZE), recipe, hardware),
-        "baseline": _plain(read_video(root, entries, None), recipe, hardware),
-    }
+    baseline = _plain(read_video(root, entries, None), recipe, hardware)  # before malloc is tuned
+    runs = {"ours": _ours(read_video(root, entries, SIZE), recipe, hardware), "baseline": baseline}
     warm = steps // 4
     rates = {k: batch * (steps - 1 - warm) / (t[-1] - t[warm]) for k, (t, _) in runs.items()}
+    peak, work = peak_flops(hardware), _flops_per_triplet()
     return {
         **{name: round(rate, 2) for name, rate in rates.items()},
         "ratio": round(rates["ours"] / rates["baseline"], 2),
         "unit": "triplets a second",
         "device": torch.cuda.get_device_name() if on_gpu else "cpu",
         "precision": str(hardware.dtype),
+        "gflop_per_triplet": round(work / 1e9, 1),
+        "peak_gflop_per_second": round(peak / 1e9),
+        "share_of_peak": round(rates["ours"] * work / peak, 2),
         "loss_by_quarter": {
             name: [round(float(part.mean()), 4) for part in np.array_split(losses, 4)]
             for name, (_, losses) in runs.items()
         },
     }
+
+
+def papers_recipe(steps: int, batch: int, compiled: bool) -> Recipe:
+    return Recipe(
+        steps=steps, batch=batch, lr=1e-4, decay="step", views=0, encoder_lr=1, compile=compiled
+    ).model_copy(update={"video_loss": VideoLoss(pose="network")})
+
+
+def peak_flops(hardware: Hardware) -> float:
+    """A second: the best of several runs of a large convolution, in the networks' precision."""
+    batch = 256 if hardware.device.type == "cuda" else 4
+    images, filters = (
+        torch.rand(shape).to(hardware.device, hardware.dtype, memory_format=torch.channels_last)
+        for shape in ((batch, 256, 66, 66), (256, 256, 3, 3))
+    )
+    seconds = []
+    for _ in range(20):
+        start = time.perf_counter()
+        torch.conv2d(images, filters)[0, 0, 0, 0].item()  # reading it waits for a GPU
+        seconds.append(time.perf_counter() - start)
+    return 2 * filters.numel() * batch * 64 * 64 / min(seconds)
+
+
+def _flops_per_triplet() -> int:
+    """Of the plain networks, forward and backward. The tuned decoder saves a twentieth."""
+    model, pose = _networks()
+    model.decoder.eval()
+    image = torch.zeros(1, 3, *SIZE[::-1])
+    with FlopCounterMode(display=False) as counter:
+        motions = pose(image, image), pose(image, image)
+        outputs = [*model.sigmas(image, model.encoder(image)), *motions]
+        torch.stack([output.sum() for output in outputs]).sum().backward()
+    return counter.get_total_flops()
 
 
 def _networks() -> tuple[DepthModel, PoseNetwork]:
@@ -84,7 +118,7 @@ def _ours(source: Source, recipe: Recipe, hardware: Hardware) -> Run:
         video = VideoBatches(PackedSet(Path(scratch)), ARCHITECTURE, recipe.sampling, solved=False)
         objective = DepthObjective(Forward(model, hardware, None), recipe, video, None, pose)
         clock = [lambda *_: times.append(time.perf_counter())]
-        history = train(objective, recipe, hardware, Path(scratch, "checkpoint"), clock)
+        history = train(objective, recipe, hardware, None, clock)
     return times, [row["total"] for row in history]
 
 

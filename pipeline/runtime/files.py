@@ -28,6 +28,11 @@ def write_json(path: Path, content: Any) -> None:
         scratch.write_text(json.dumps(content, indent=1) + "\n", encoding="utf-8", newline="\n")
 
 
+def bytes_in(path: Path) -> int:
+    """Of a file, or of all under a folder; 0 if it is missing."""
+    return sum(file.stat().st_size for file in (path, *path.rglob("*")) if file.is_file())
+
+
 def digest_files(paths: Iterable[Path]) -> str:
     """One digest of the files' contents, wherever they lie."""
     total = hashlib.sha256()

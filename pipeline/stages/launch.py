@@ -30,6 +30,8 @@ def launch(kind: str, *names: str) -> None:
             _train(partial(stage.run, *arguments), arguments[0], [kind, *names])
         else:
             stage.run(*arguments)
+    if kind == "check":
+        importlib.import_module("pipeline.stages.readiness").require_ready(*arguments)
     # DVC hashes a stage's code and settings after it has run.
     if code != digest_stage(kind) or arguments != stage.arguments(read_params(PARAMS), *names):
         raise Refusal(f"{kind}: its code or settings were edited while it ran; run it again")

@@ -56,9 +56,12 @@ class Checkpoint:
             self._require_same_run(device)
             content = from_first(content or save(self._state(0, [])), device)
         try:
-            return self._load(load(content))
+            step, history = self._load(load(content))
         except SafetensorError:
             raise Refusal(f"{self.path}: is damaged; delete it to start this stage again") from None
+        if step and member().writes:
+            print(f"Resuming after step {step}", flush=True)
+        return step, history
 
     def _require_same_run(self, device: torch.device) -> None:
         name = self.path.name.encode() if self.path else b""

@@ -7,6 +7,7 @@ import os
 from typing import Any
 
 import cv2
+import torch
 from torch import nn
 from torch.utils.data import DataLoader, Dataset
 
@@ -22,8 +23,8 @@ def loader_workers(hardware: Hardware) -> int:
     return 0 if hardware.device.type == "cpu" else min(MOST_WORKERS, max(0, share - 1))
 
 
-def loader(batches: Dataset, steps: range, hardware: Hardware) -> DataLoader:
-    workers, pinned = loader_workers(hardware), hardware.device.type == "cuda"
+def loader(batches: Dataset, steps: range, workers: int) -> DataLoader:
+    pinned = workers > 0 and torch.cuda.is_initialized()
     cv2.setNumThreads(0)  # its thread pool does not survive a fork, and small images gain nothing
     source = _without_networks(batches) if workers else batches
     return DataLoader(source, None, sampler=steps, num_workers=workers, pin_memory=pinned)

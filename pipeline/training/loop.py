@@ -22,7 +22,7 @@ from pipeline.runtime.team import member
 from pipeline.training.batches import Sampling
 from pipeline.training.checkpoint import Checkpoint, History
 from pipeline.training.gradients import Gradients, GraphedGradients, Losses
-from pipeline.training.loader import loader
+from pipeline.training.loader import loader, loader_workers
 
 CURVE_POINTS = 100
 MAX_BAD_STEPS = 10  # in a row
@@ -70,6 +70,7 @@ class Objective(ABC, Dataset):
     """
 
     networks: nn.Module
+    loads_ahead = True  # in other processes, where that pays
 
     @abstractmethod
     def losses(self, batch: Any) -> dict[str, Tensor]:
@@ -104,7 +105,8 @@ def train(
     gradients = _gradients(objective, schedule, optimiser, hardware)
     recent: list[Losses] = []
     bad_steps = 0
-    for step, batch in enumerate(loader(objective, range(first, schedule.steps), hardware), first):
+    workers = loader_workers(hardware) if objective.loads_ahead else 0
+    for step, batch in enumerate(loader(objective, range(first, schedule.steps), workers), first):
         torch.manual_seed((schedule.seed << 32) + step)
         if losses := gradients(hardware.move(batch)):
             _update(optimiser, schedule.lr * schedule.lr_factor(step))

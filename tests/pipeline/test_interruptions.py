@@ -1,0 +1,144 @@
+"""Stage 1 through real DVC: killed, queued, and spread over processes and machines."""
+
+import re
+import socket
+
+import psutil
+import pytest
+from PIL import Image
+
+from pipeline.models.saved import digest_model
+from tests.pipeline.conftest import Walk
+from tests.pipeline.processes import Job, wait_for
+from tests.pipeline.projects import commit, copy_checkout, copy_project, run
+
+pytestmark = pytest.mark.slow
+
+STEPS = 24
+SETTINGS = (
+    *("video.root=my walk", "video.focal_px=110", "network.size=64x64"),
+    *("render.synthetic.count=2", "render.synthetic.size=64x64", "stage1.synthetic=synthetic"),
+    *(f"stage1.steps={STEPS}", "stage1.batch=2"),
+)
+REPRO = ("dvc", "repro", "--single-item", "train@stage1")
+EXPERIMENT = ("dvc", "exp", "run", "--single-item", "train@stage1")
+
+
+@pytest.fixture(scope="module")
+def prepared(tmp_path_factory):
+    """A project with stage 1's data, from a relative path, which saves after every step."""
+    folder = copy_checkout(tmp_path_factory.mktemp("prepared"))
+    (folder / "my walk").mkdir()
+    for index in range(5):
+        Image.fromarray(Walk().frame(index).image).save(folder / f"my walk/{index}.png")
+    with (folder / ".gitignore").open("a") as ignored:
+        ignored.write("/my walk\n")
+    with (folder / "pipeline/training/checkpoint.py").open("a") as source:
+        source.write("INTERVAL_SECONDS = 0\n")
+    run(folder, "fathom", "profile", "demo", *SETTINGS)
+    run(folder, "dvc", "repro", "ingest@video", "pack@synthetic")
+    commit(folder)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def unbroken(prepared, tmp_path_factory):
+    folder = copy_project(prepared, tmp_path_factory.mktemp("unbroken") / "project")
+    run(folder, "python", "-m", "pipeline.stages", "train", "stage1")
+    return digest_model(folder / "models/relative")
+
+
+@pytest.fixture
+def project(prepared, tmp_path):
+    return copy_project(prepared, tmp_path / "project")
+
+
+def starting(project):
+    return lambda: (project / "work/features").exists()
+
+
+def saved(project):
+    return lambda: any(project.glob("work/checkpoints/[!.]*"))
+
+
+def saving_again(project):
+    earlier = set(project.glob("work/checkpoints/.*"))
+    return lambda: saved(project)() and set(project.glob("work/checkpoints/.*")) - earlier
+
+
+def kill_when(moment, project, *command):
+    with Job(project, *command) as job:
+        job.freeze_when(moment(project))
+
+
+def resumed_midway(output):
+    return 0 < int(re.search(r"Resuming after step (\d+)", output)[1]) < STEPS
+
+
+def test_repro_killed_at_several_moments_ends_as_an_unbroken_run(project, unbroken):
+    for moment in (starting, saved, saving_again):
+        kill_when(moment, project, *REPRO)
+    assert list(project.glob("work/checkpoints/.*"))  # the half-written one
+    assert resumed_midway(run(project, *REPRO))
+    assert digest_model(project / "models/relative") == unbroken
+
+
+def test_a_killed_experiment_resumes(project, unbroken):
+    kill_when(saving_again, project, *EXPERIMENT)
+    assert resumed_midway(run(project, *EXPERIMENT))
+    assert digest_model(project / "models/relative") == unbroken
+
+
+def test_a_killed_queue_resumes_and_one_crash_spares_the_others(project, unbroken):
+    def queue(name, *changes):
+        run(project, "dvc", "exp", "run", "--queue", "--name", name, *changes, "train@stage1")
+
+    def data():
+        paths = [*project.glob("work/renders/*/0*"), *project.glob("work/video/*")]
+        return {path: path.stat().st_mtime_ns for path in paths}
+
+    before = data()
+    queue("killed")
+    kill_when(saving_again, project, "dvc", "exp", "run", "--run-all")
+    queue("again")
+    queue("crashes", "-S", "stage1.lr=1e30", "-S", "stage1.decay=step")
+    queue("other", "-S", "stage1.seed=1")
+    with Job(project, "dvc", "exp", "run", "--run-all") as job:
+        job.main.wait()
+        output = job.log.read_text()
+    assert resumed_midway(output)
+    assert output.count("Resuming") == 1  # changed settings start afresh
+    assert "the loss is NaN" in output
+    assert data() == before
+    assert "Running stage 'ingest" not in output
+    for name, same in (("again", True), ("other", False)):
+        run(project, "dvc", "exp", "apply", name)
+        assert (digest_model(project / "models/relative") == unbroken) == same
+
+
+def test_two_processes_end_with_a_killed_dvc_and_then_resume(project):
+    run(project, "fathom", "profile", "demo", *SETTINGS, "cluster.processes=2")
+    with Job(project, *REPRO) as job:
+        job.freeze_when(saved(project))
+        assert sum("RANK" in process.environ() for process in job.processes()) == 2
+        job.main.kill()
+        job.main.wait()
+        job.signal_all(psutil.Process.resume)
+        wait_for(lambda: not job.processes(), pause=0.1)
+    with Job(project, *REPRO) as job:
+        assert "Resuming" in job.finish()
+    assert (project / "models/relative/card.json").exists()
+
+
+def test_two_machines_end_with_identical_weights(project, tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        meeting = ("cluster.host=127.0.0.1", f"cluster.port={probe.getsockname()[1]}")
+    run(project, "fathom", "profile", "demo", *SETTINGS, "cluster.machines=2", *meeting)
+    clone = copy_project(project, tmp_path / "clone")
+    with (
+        Job(project, *REPRO, FATHOM_MACHINE="0") as first,
+        Job(clone, *REPRO, FATHOM_MACHINE="1") as second,
+    ):
+        first.finish()
+        second.finish()
+    assert digest_model(project / "models/relative") == digest_model(clone / "models/relative")
