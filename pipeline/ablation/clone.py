@@ -78,7 +78,7 @@ def private_clone(project: Path, parent: Path, inputs: Iterable[str]) -> Iterato
     """With the project's uncommitted edits. `inputs` are untracked paths that stages depend on."""
     for left_by_a_kill in parent.glob(f"{_PREFIX}*"):
         shutil.rmtree(left_by_a_kill, ignore_errors=True)
-    with TemporaryDirectory(prefix=_PREFIX, dir=parent) as scratch:
+    with TemporaryDirectory(prefix=_PREFIX, dir=parent, ignore_cleanup_errors=True) as scratch:
         folder = Path(scratch, "project")
         _clone_files(project, folder, inputs)
         with Repo(str(project)) as repo, Config(str(folder / ".dvc")).edit("local") as local:
@@ -94,7 +94,7 @@ def _clone_files(project: Path, folder: Path, inputs: Iterable[str]) -> None:
     _git(project, "clone", "--shared", "--no-checkout", *identity, ".", str(folder))
     _git(folder, "reset")
     tracked = _git(project, "ls-files", "-z").split("\0")[:-1]
-    for name in {*tracked, *PACKAGES, "dvc.lock", *inputs}:
+    for name in {*tracked, *PACKAGES, "dvc.lock", *_relative(inputs)}:
         source, target = project / name, folder / name
         if source.is_dir() and name not in tracked:
             shutil.copytree(source, target, dirs_exist_ok=True)
@@ -102,6 +102,15 @@ def _clone_files(project: Path, folder: Path, inputs: Iterable[str]) -> None:
             target.parent.mkdir(parents=True, exist_ok=True)
             shutil.copy(source, target)
     _git(folder, "add", "--update")
+
+
+def _relative(inputs: Iterable[str]) -> Iterator[str]:
+    """Absolute paths mean the same in the clone, and need no copy."""
+    for name in inputs:
+        if not Path(name).is_absolute():
+            if ".." in Path(name).parts:
+                raise Refusal(f"{PARAMS}: {name} leads out of the project; give its absolute path")
+            yield name
 
 
 def _git(folder: Path, *arguments: str) -> str:

@@ -9,10 +9,8 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from blender_gen.errors import Refusal
-from blender_gen.work import work_folder
+from blender_gen.work import file_lock, work_folder, work_lock
 from pipeline.ablation.clone import Clone, Failure, private_clone
 from pipeline.ablation.plan import TARGET, Plan
 from pipeline.ablation.results import Results, read_result, render_inputs
@@ -38,12 +36,9 @@ def ablate(names: Sequence[str], seeds: int, commands: bool) -> None:
         return
     check.run(plan.settings)
     folder = work_folder() / "ablation"
-    folder.mkdir(parents=True, exist_ok=True)
-    try:
-        with FileLock(folder / "lock", timeout=0):
-            _run_and_tabulate(plan, runs, Results(folder, plan))
-    except Timeout:
-        raise Refusal(f"{folder}: another `fathom ablate` is using it; wait for its end") from None
+    busy = f"{folder}: another `fathom ablate` is using it; wait for its end"
+    with file_lock(folder / "lock", shared=False, busy=busy), work_lock(shared=True):
+        _run_and_tabulate(plan, runs, Results(folder, plan))
 
 
 def _print_commands(plan: Plan, runs: list[Run]) -> None:
@@ -57,7 +52,7 @@ def _print_commands(plan: Plan, runs: list[Run]) -> None:
 
 
 def _run_and_tabulate(plan: Plan, runs: list[Run], results: Results) -> None:
-    skipped = {row: f"skipped: {why}" for row, _ in runs if (why := plan.obstacle(row))}
+    skipped = {row: f"skipped: {why}" for row in ROWS if (why := plan.obstacle(row))}
     done = {(row, result.seed) for row in ROWS for result in results.of(row)}
     pending = [run for run in runs if run[0] not in skipped and run not in done]
     failed = _run_all(plan, pending, results) if pending else {}
@@ -74,8 +69,7 @@ def _run_and_tabulate(plan: Plan, runs: list[Run], results: Results) -> None:
 def _run_all(plan: Plan, runs: list[Run], results: Results) -> dict[Row, str]:
     """Returns how rows failed."""
     failed = {}
-    inputs = [path for path in render_inputs(plan.settings) if not Path(path).is_absolute()]
-    with private_clone(Path.cwd(), results.folder.parent, inputs) as clone:
+    with private_clone(Path.cwd(), results.folder.parent, render_inputs(plan.settings)) as clone:
         _prepare_data(clone, plan, results.folder / "data.log")
         for number, (row, seed) in enumerate(runs, start=1):
             print(f"[{number}/{len(runs)}] {row.name}, seed {seed}", file=sys.stderr)
@@ -91,7 +85,7 @@ def _prepare_data(clone: Clone, plan: Plan, log: Path) -> None:
     """Once for all rows, which then need not scan it again."""
     print("Preparing the data", file=sys.stderr)
     try:
-        clone.dvc(["repro", *plan.data_stages()], log)
+        clone.dvc(["repro", "check", *plan.data_stages()], log)
     except Failure as failure:
         raise Refusal(f"{failure} (the full log is {log})") from None
 

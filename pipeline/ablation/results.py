@@ -7,15 +7,15 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from pipeline.ablation.plan import Plan
-from pipeline.ablation.rows import Row
+from pipeline.ablation.rows import ROWS, Row
 from pipeline.data.packed import PackedSet
 from pipeline.evaluation.protocols import Scores
 from pipeline.evaluation.scoring import median_truths
 from pipeline.inference.predictor import Predictor
 from pipeline.models.saved import load_model
 from pipeline.report.pictures import Scene, evenly
-from pipeline.runtime.code import digest_stage, source_files
-from pipeline.runtime.files import digest_files, digest_values, write_json
+from pipeline.runtime.code import digest_stage
+from pipeline.runtime.files import digest_values, write_json
 from pipeline.runtime.fingerprint import fingerprint
 from pipeline.runtime.settings import NO_FILE, user_file
 from pipeline.stages.check import AllSettings
@@ -77,9 +77,9 @@ def render_inputs(settings: AllSettings) -> list[str]:
 
 def _identity(plan: Plan) -> str:
     settings = plan.settings
-    datasets = [*settings.data.values(), *(plan.real_labels or ())[1:]]
+    datasets = [*settings.data.values(), *([plan.real_labels[1]] if plan.real_labels else [])]
     files = [path for dataset in datasets for path in dataset.inputs()]
     data = fingerprint([*files, *map(user_file, render_inputs(settings))])
-    code = [*map(digest_stage, _STAGES), digest_files(source_files("pipeline.ablation.rows"))]
+    code, rows = list(map(digest_stage, _STAGES)), [plan.changes(row, 0) for row in ROWS]
     sections = {"render", "data", "network", "stage1", "stage2", "stage3", "tests"}
-    return digest_values(settings.model_dump(mode="json", include=sections), code, data)
+    return digest_values(settings.model_dump(mode="json", include=sections), rows, code, data)

@@ -58,7 +58,7 @@ def print_tables(lines: list[Line], tests: tuple[str, ...]) -> None:
     console = Console(markup=False, highlight=False)
     for test in tests:
         headings, *rows = _filled_columns(lines, test)
-        columns = [Column(headings[0], no_wrap=True), *headings[1:]]
+        columns = [Column(heading, no_wrap=heading == "Row") for heading in headings]
         table = Table(*columns, title=test, box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
         for line, cells in zip(lines, rows, strict=True):
             table.add_row(cells[0] + (" !" if line.note else ""), *cells[1:])
