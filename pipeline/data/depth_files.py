@@ -78,6 +78,7 @@ _READERS: dict[str, Callable[[Path], np.ndarray]] = {
 
 
 def write_exr(path: Path, depth: np.ndarray) -> None:
-    header = {"compression": OpenEXR.ZIP_COMPRESSION, "type": OpenEXR.scanlineimage}
+    """Keeps the first 24 bits of each float, which is all that a prediction has."""
+    header = {"compression": OpenEXR.PXR24_COMPRESSION, "type": OpenEXR.scanlineimage}
     with OpenEXR.File(header, {"Z": np.ascontiguousarray(depth, np.float32)}) as file:
         file.write(str(path))

@@ -73,7 +73,7 @@ def bokeh(image: np.ndarray, depth: np.ndarray, lens: ThinLens) -> np.ndarray:
     def finish(cells: slice) -> np.ndarray:
         start, stop = max(0, cells.start - 1), cells.stop + 1  # a margin, for interpolation
         fine = slice(start * step, stop * step)
-        share = sharp_share(lens.radius(depth[fine]) / step)
+        share = _sharp_with_outline(lens.radius(depth[fine]) / step, step)
         band = _composite(image[fine], share, under[start:stop], front[start:stop], step)
         return band[(cells.start - start) * step : (cells.stop - start) * step]
 
@@ -105,14 +105,19 @@ def _highlight_gain(light: np.ndarray, radius: np.ndarray) -> np.ndarray:
     return 1 + (HIGHLIGHT_GAIN - 1) * clipped * alone * np.clip(np.abs(radius) / 2 - 1, 0, 1)
 
 
+def _sharp_with_outline(radius: np.ndarray, step: int) -> np.ndarray:
+    """The sharp part fades out over what is behind it, which keeps the photograph's soft edge."""
+    share = sharp_share(radius)
+    fading = 2 * cv2.blur(share, (step + 2 | 1,) * 2) * (radius > 0)
+    return np.clip(fading, share, 1)
+
+
 def _composite(
     image: np.ndarray, share: np.ndarray, under: np.ndarray, front: np.ndarray, step: int
 ) -> np.ndarray:
     def enlarged(cells: np.ndarray) -> np.ndarray:
         return cv2.resize(cells, None, fx=step, fy=step)[: image.shape[0], : image.shape[1]]
 
-    # The sharp part fades out beyond its outline, which keeps the photograph's own soft edge.
-    share = np.maximum(share, np.minimum(2 * cv2.blur(share, (step + 2 | 1,) * 2), 1))
     light = cv2.blendLinear(cv2.LUT(image, _TO_LIGHT), enlarged(under), share, 1 - share)
     if front.any():
         clear = cv2.cvtColor(enlarged(1 - front[..., 3]), cv2.COLOR_GRAY2RGB)

@@ -75,8 +75,7 @@ def _predict_picture(predictor: Predictor, choice: CameraChoice, result: Result)
     prediction = predictor.predict(image, camera)
     result.write_record(prediction, sky_from=prediction.sky)
     result.write_depth(prediction.depth)
+    preview = with_scale(prediction, depth_limits(prediction.depth, prediction.sky))
     with atomic(result.preview) as scratch:
-        with_scale(prediction, depth_limits(prediction.depth, prediction.sky)).save(
-            scratch, compress_level=1
-        )
+        preview.save(scratch, compress_level=1)
     return prediction.unit

@@ -32,11 +32,11 @@ def upsample(depth: np.ndarray, image: np.ndarray) -> np.ndarray:
     at_step = _find_steps(depth)
     own = _without_ramps(soft, at_step)
     near, far = _extremes(own, REACH)
+    guess = _guess_from_colour(soft, image)
     result = cv2.resize(np.exp(-own), size)  # inverse depth is linear on a plane
     np.reciprocal(result, out=result)
-    guess = _guess_from_colour(soft, image)
     spread = _Spreader(size)
-    would_mix = _range(own, 1) > np.where(at_step, _STEP, 2 * _STEP)
+    would_mix = (_range(own, 1) > _STEP) & (at_step | _is_abrupt(depth, 1))
     cv2.copyTo(spread(np.exp(own)), spread(would_mix.view(np.uint8)), result)
     for side, beyond, never in ((near, cv2.CMP_LT, -1e9), (far, cv2.CMP_GT, 1e9)):
         halfway = np.where(at_step & (np.abs(side - own) > _STEP), (side + own) / 2, never)
@@ -69,11 +69,15 @@ def _range(values: np.ndarray, radius: int) -> np.ndarray:
     return most - least
 
 
-def _find_steps(depth: np.ndarray) -> np.ndarray:
-    """Cells within reach of an occlusion. Distant ground is as steep, but evenly so."""
+def _is_abrupt(depth: np.ndarray, radius: int) -> np.ndarray:
+    """Distant ground is as steep as an occlusion, but evenly so."""
     inverse = 1 / depth
-    abrupt = _range(inverse, REACH) > _SLOPE_SHARE * _range(inverse, 2 * REACH)
-    steps = (abrupt & (_range(np.log(depth), 1) > _STEP)).view(np.uint8)
+    return _range(inverse, radius) > _SLOPE_SHARE * _range(inverse, 2 * radius)
+
+
+def _find_steps(depth: np.ndarray) -> np.ndarray:
+    """Cells within reach of an occlusion."""
+    steps = (_is_abrupt(depth, REACH) & (_range(np.log(depth), 1) > _STEP)).view(np.uint8)
     return _extremes(cv2.medianBlur(steps, 3), REACH)[1] > 0
 
 
@@ -94,9 +98,10 @@ def _guess_from_colour(log_depth: np.ndarray, image: np.ndarray) -> np.ndarray:
         image = resize_image(image, (round(width * zoom), round(height * zoom)))
     size = image.shape[1], image.shape[0]
     *slopes, offset = _colour_model(log_depth, resize_image(image, log_depth.shape[::-1]))
-    guess = cv2.resize(offset, size)
+    guess, term = cv2.resize(offset, size), None
     for slope, channel in zip(slopes, cv2.split(image), strict=True):
-        cv2.accumulateProduct(cv2.resize(slope, size), channel.astype(np.float32), guess)
+        term = cv2.resize(slope, size, term)  # in place: fresh memory costs more than the sums
+        guess += np.multiply(term, channel, out=term)
     return guess if size == (width, height) else cv2.resize(guess, (width, height))
 
 

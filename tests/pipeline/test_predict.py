@@ -1,16 +1,37 @@
 import json
+import struct
+import tracemalloc
+import zlib
 
+import av
 import numpy as np
 import pytest
 from PIL import ExifTags, Image
+from typer.testing import CliRunner
 
 import pipeline
 from blender_gen.errors import Refusal
+from blender_gen.options import read_camera
+from pipeline.cli import app
 from pipeline.data.cameras import CameraChoice
-from pipeline.data.depth_files import read_depth
+from pipeline.data.depth_files import read_depth, write_exr
 from pipeline.data.images import read_image
 from pipeline.geometry.camera import Camera
 from pipeline.inference.predict_files import predict_files
+from tests.pipeline.videos import stroll, write_video
+
+FIELDS = {"fx": 800, "fy": 800, "cx": 499.5, "cy": 374.5, "width": 1000, "height": 750}
+# By EXIF orientation, what is stored for an upright picture.
+STORED = {
+    1: lambda image: image,
+    2: np.fliplr,
+    3: lambda image: np.rot90(image, 2),
+    4: np.flipud,
+    5: lambda image: image.swapaxes(0, 1),
+    6: np.rot90,
+    7: lambda image: np.rot90(image, 2).swapaxes(0, 1),
+    8: lambda image: np.rot90(image, 3),
+}
 
 
 @pytest.fixture
@@ -49,12 +70,13 @@ def test_a_lens_twice_as_long_puts_the_same_picture_twice_as_far(untrained, imag
     ],
 )
 def test_metres_need_a_metric_model_and_a_focal_length(
-    untrained, image, tmp_path, model, tags, unit
+    untrained, image, tmp_path, capsys, model, tags, unit
 ):
     path = save(image, tmp_path / "a.jpg", **tags)
     predict_files([path], tmp_path / "out", untrained / model, CameraChoice())
     assert json.loads((tmp_path / "out/a.json").read_text())["unit"] == unit
     assert read_depth(tmp_path / "out/a.exr").shape == (96, 128)
+    assert ("--focal-35mm" in capsys.readouterr().err) == (model == "metric" and unit == "relative")
 
 
 def test_nothing_is_overwritten_but_a_pictures_own_earlier_result(untrained, image, tmp_path):
@@ -81,22 +103,135 @@ def test_a_broken_picture_is_named_and_the_rest_are_done(untrained, image, tmp_p
     assert [path.name for path in (tmp_path / "out").glob("*.exr")] == ["b.exr"]
 
 
-def test_turned_and_sixteen_bit_pictures_read_as_the_plain_one(image, tmp_path):
+def save_turned(image, path, orientation, **options):
     exif = Image.Exif()
-    exif[ExifTags.Base.Orientation] = 6
-    Image.fromarray(np.rot90(image)).save(tmp_path / "turned.png", exif=exif)
-    assert np.array_equal(read_image(tmp_path / "turned.png"), image)
-    Image.fromarray(image[..., 0].astype(np.uint16) * 257).save(tmp_path / "deep.png")
-    assert np.array_equal(read_image(tmp_path / "deep.png")[..., 1], image[..., 0])
+    exif[ExifTags.Base.Orientation] = orientation
+    Image.fromarray(STORED[orientation](image)).save(path, exif=exif.tobytes(), **options)
+    return path
 
 
-def test_a_calibration_is_rescaled_but_only_to_its_own_shape(tmp_path):
-    fields = {"fx": 800, "fy": 800, "cx": 499.5, "cy": 374.5, "width": 1000, "height": 750}
-    (tmp_path / "camera.json").write_text(json.dumps(fields))
+def test_every_orientation_gives_the_same_upright_depth(untrained, image, tmp_path):
+    paths = [save_turned(image, tmp_path / f"{number}.png", number) for number in STORED]
+    predict_files(paths, tmp_path / "out", untrained / "metric", CameraChoice(fov=60))
+    plain = pipeline.load(untrained / "metric").predict(image, Camera.from_fov(60, 128, 96)).depth
+    for number in STORED:
+        assert read_depth(tmp_path / f"out/{number}.exr") == pytest.approx(plain, rel=1e-4)
+
+
+def test_every_kind_of_file_reads_as_the_plain_picture(image, tmp_path):
+    grey = image[..., 0]
+    plain = np.dstack([grey] * 3)
+    picture = Image.fromarray(plain)
+    Image.fromarray(grey).save(tmp_path / "grey.png")
+    Image.fromarray(grey).convert("P").save(tmp_path / "palette.png")
+    Image.fromarray(grey.astype(np.uint16) * 257).save(tmp_path / "deep.png")
+    picture.convert("RGBA").save(tmp_path / "alpha.png")
+    picture.convert("CMYK").save(tmp_path / "print.jpg", quality=100)
+    gain_map = picture.resize((32, 24))
+    picture.save(
+        tmp_path / "iphone.jpg", "MPO", save_all=True, append_images=[gain_map], quality=100
+    )
+    save_turned(plain, tmp_path / "turned.HEIC", 6, quality=-1)
+    save_turned(plain, tmp_path / "turned.tif", 8)
+    for path in tmp_path.iterdir():
+        assert np.abs(read_image(path) - plain.astype(int)).max() <= 2, path.name
+
+
+@pytest.mark.slow
+def test_48_megapixels_give_the_small_pictures_depth(untrained, image, tmp_path):
+    Image.fromarray(image.repeat(63, 0).repeat(63, 1)).save(tmp_path / "a.jpg", quality=95)
+    predict_files([tmp_path], tmp_path / "out", untrained / "metric", CameraChoice(fov=60))
+    plain = pipeline.load(untrained / "metric").predict(image, Camera.from_fov(60, 128, 96)).depth
+    depth = read_depth(tmp_path / "out/a.exr")
+    assert depth.shape == (6048, 8064)
+    assert np.abs(depth[31::63, 31::63] / plain - 1).mean() < 0.002
+
+
+def test_a_header_past_the_size_limit_is_refused_before_decoding(image, tmp_path):
+    png = bytearray(save(image, tmp_path / "a.png").read_bytes())
+    png[16:24] = struct.pack(">2I", 15_000, 15_000)
+    png[29:33] = struct.pack(">I", zlib.crc32(png[12:29]))
+    (tmp_path / "a.png").write_bytes(png)
+    write_exr(tmp_path / "a.exr", np.ones((96, 128)))
+    window, huge = (struct.pack("<4i", 0, 0, right, 95) for right in (127, 3_000_000))
+    (tmp_path / "a.exr").write_bytes((tmp_path / "a.exr").read_bytes().replace(window, huge))
+    for read, name in ((read_image, "a.png"), (read_depth, "a.exr")):
+        with pytest.raises(Refusal, match=rf"{name}: has over 210,000,000 pixels"):
+            read(tmp_path / name)
+
+
+def test_the_three_formats_agree_and_a_rerun_renews_them_all(untrained, image, tmp_path):
+    save(image, tmp_path / "a.jpg")
+    command = ["predict", str(tmp_path), "--out", str(tmp_path), "--model", f"{untrained}/metric"]
+    for more in ("--fov 90 --format png --format npy", "--fov 60"):
+        assert CliRunner().invoke(app, [*command, *more.split()]).exit_code == 0
+    names = {"a.jpg", "a.json", "a.png", "a.exr", "a.npy", "a.depth.png"}
+    assert {path.name for path in tmp_path.iterdir()} == names
+    depth = read_depth(tmp_path / "a.exr")
+    assert np.array_equal(np.load(tmp_path / "a.npy"), depth)
+    assert read_depth(tmp_path / "a.depth.png", 1000) == pytest.approx(depth, abs=0.00051)
+
+
+def test_no_output_holds_the_pictures_position(untrained, image, tmp_path):
+    exif = Image.Exif()
+    exif.get_ifd(ExifTags.IFD.GPSInfo)[ExifTags.GPS.GPSAreaInformation] = b"51N 0E Greenwich"
+    secrets = {"exif": exif, "xmp": b"<exif:GPSLatitude>51N 0E Greenwich", "comment": "Greenwich"}
+    Image.fromarray(image).save(tmp_path / "a.jpg", **secrets)
+    assert (tmp_path / "a.jpg").read_bytes().count(b"Greenwich") == 3
+    for command, name in (("predict", ""), ("cloud", "c.ply"), ("bokeh", "b.jpg")):
+        places = [f"{tmp_path}/a.jpg", "--out", f"{tmp_path}/out/{name}"]
+        result = CliRunner().invoke(app, [command, *places, "--model", f"{untrained}/metric"])
+        assert result.exit_code == 0
+    outputs = [path.read_bytes() for path in (tmp_path / "out").iterdir()]
+    assert len(outputs) == 5
+    assert not any(b"Greenwich" in output for output in outputs)
+
+
+def test_a_video_gives_upright_depth_for_each_frame_and_a_preview(untrained, tmp_path):
+    video = write_video(tmp_path / "a.mov", stroll(3), times=[0, 100, 350], rotation=(90,))
+    for _ in range(2):
+        predict_files([tmp_path], tmp_path, untrained / "metric", CameraChoice(fov=60))
+    assert {path.name for path in tmp_path.iterdir()} == {video.name, "a"}
+    record = json.loads((tmp_path / "a/depth.json").read_text())
+    assert (record["unit"], record["seconds"]) == ("metres", [0, 0.1, 0.35])
+    upright, camera = np.rot90(stroll(3)[2]), Camera.from_fov(60, 120, 160)
+    expected = pipeline.load(untrained / "metric").predict(upright, camera).depth
+    assert read_depth(tmp_path / "a/000002.exr") == pytest.approx(expected, rel=0.01)
+    with av.open(tmp_path / "a/preview.mp4") as preview:
+        assert [frame.time for frame in preview.decode(video=0)] == pytest.approx([0, 0.1, 0.35])
+
+
+@pytest.mark.slow
+def test_a_video_ten_times_as_long_takes_no_more_memory(untrained, tmp_path):
+    peaks = []
+    for count in (2, 20, 200):  # the first loads the modules
+        video = write_video(tmp_path / f"{count}.mp4", stroll(2) * (count // 2))
+        tracemalloc.start()
+        predict_files([video], tmp_path, untrained / "metric", CameraChoice())
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert peaks[2] - peaks[1] < 180 * 160 * 120  # bytes; a third of the frames' own
+
+
+def test_a_calibration_is_read_once_and_fitted_to_each_picture(image, tmp_path):
+    (tmp_path / "camera.json").write_text(json.dumps({**FIELDS, "cx": 399.5}))
     choice = CameraChoice(file=tmp_path / "camera.json")
-    assert choice.camera(tmp_path, 2000, 1500) == Camera.from_focal_px(1600, 2000, 1500)
+    plain, turned = (save_turned(image, tmp_path / f"{n}.jpg", n) for n in (1, 6))
+    assert choice.camera(plain, 2000, 1500) == Camera(1600, 1600, 799.5, 749.5, 2000, 1500)
+    (tmp_path / "camera.json").unlink()
+    assert choice.camera(turned, 750, 1000) == Camera(800, 800, 374.5, 399.5, 750, 1000)
     with pytest.raises(Refusal, match="another shape"):
-        choice.camera(tmp_path, 1920, 1080)
+        choice.camera(plain, 1920, 1080)
+
+
+def test_the_generator_reads_a_camera_as_saved_and_refuses_distortion(tmp_path):
+    path = tmp_path / "camera.json"
+    path.write_text(json.dumps({**FIELDS, "distortion": [0, 0]}).upper(), encoding="utf-8-sig")
+    assert read_camera(path).cx == 499.5
+    for more in ({"distortion": [0.1]}, {"K1": -0.2}, {"distortion_model": "fisheye"}):
+        path.write_text(json.dumps({**FIELDS, **more}))
+        with pytest.raises(Refusal, match="has lens distortion"):
+            read_camera(path)
 
 
 @pytest.mark.parametrize(
