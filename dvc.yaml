@@ -194,7 +194,9 @@ stages:
         - pipeline/training/loader.py
         - pipeline/training/loop.py
         - pipeline/training/monitor.py
+        - pipeline/training/muon.py
         - pipeline/training/storage.py
+        - pipeline/training/two_optimisers.py
         - pipeline/training/video_loss.py
       outs:
         - ${item.model}
@@ -233,6 +235,7 @@ stages:
       - pipeline/models/guided_decoder.py
       - pipeline/models/head.py
       - pipeline/models/layout.py
+      - pipeline/models/pretrained.py
       - pipeline/models/pyramid_decoder.py
       - pipeline/models/resnet.py
       - pipeline/models/saved.py
@@ -292,6 +295,7 @@ stages:
         - pipeline/models/guided_decoder.py
         - pipeline/models/head.py
         - pipeline/models/layout.py
+        - pipeline/models/pretrained.py
         - pipeline/models/pyramid_decoder.py
         - pipeline/models/resnet.py
         - pipeline/models/saved.py
@@ -349,6 +353,7 @@ stages:
         - pipeline/models/guided_decoder.py
         - pipeline/models/head.py
         - pipeline/models/layout.py
+        - pipeline/models/pretrained.py
         - pipeline/models/pyramid_decoder.py
         - pipeline/models/resnet.py
         - pipeline/models/saved.py
@@ -431,6 +436,7 @@ stages:
         - pipeline/models/guided_decoder.py
         - pipeline/models/head.py
         - pipeline/models/layout.py
+        - pipeline/models/pretrained.py
         - pipeline/models/pyramid_decoder.py
         - pipeline/models/resnet.py
         - pipeline/models/saved.py
@@ -495,6 +501,7 @@ stages:
         - pipeline/models/guided_decoder.py
         - pipeline/models/head.py
         - pipeline/models/layout.py
+        - pipeline/models/pretrained.py
         - pipeline/models/pyramid_decoder.py
         - pipeline/models/resnet.py
         - pipeline/models/saved.py
@@ -543,6 +550,7 @@ stages:
       - pipeline/models/guided_decoder.py
       - pipeline/models/head.py
       - pipeline/models/layout.py
+      - pipeline/models/pretrained.py
       - pipeline/models/pyramid_decoder.py
       - pipeline/models/resnet.py
       - pipeline/models/saved.py
@@ -620,6 +628,7 @@ stages:
       - pipeline/models/guided_decoder.py
       - pipeline/models/head.py
       - pipeline/models/layout.py
+      - pipeline/models/pretrained.py
       - pipeline/models/pyramid_decoder.py
       - pipeline/models/resnet.py
       - pipeline/models/saved.py

@@ -11,12 +11,14 @@ from pipeline.data.images import read_image
 from pipeline.data.samples import Frame, Source
 from pipeline.geometry.camera import Camera
 
+RENDERED = "Scenes rendered by Fathom"
+
 
 def read_rendered(folder: Path) -> Source:
     """Pairs with their labels, or clips as unlabelled video."""
     manifest = json.loads((folder / "dataset.json").read_bytes())
     stems = sorted(stem for split in manifest["splits"].values() for stem in split)
-    licence = f"Scenes rendered by Fathom: {manifest['licence']}"
+    licence = f"{RENDERED}: {manifest['licence']}"
     if stems and (folder / stems[0]).is_dir():
         return _read_clips([folder / stem for stem in stems], licence)
     training = set(manifest["splits"]["train"])

@@ -66,6 +66,9 @@ class Card(Settings):
     unit: Literal["relative", "metres"] = "relative"
     licences: tuple[str, ...] = ()
     """Of all its ancestors: pretrained weights and data."""
+    published_encoder: bool = False
+    """The folder leaves out the encoder, whose weights are the model hub's."""
+    trained_on: str | None = None
 
     @model_validator(mode="after")
     def _check_layout(self) -> Card:

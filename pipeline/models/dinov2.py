@@ -8,7 +8,7 @@ from torch.nn import functional
 
 WIDTH, HEADS, LAYERS, PATCH, TRAINED_GRID = 384, 6, 12, 14, 37
 STRIDE = 16  # the image is shrunk by 14/16, so that the decoder can double its way back
-TAPPED_LAYERS = (2, 5, 8, 11)
+TAPPED_LAYERS = (2, 8, 9, 10, 11)  # one for outlines; the last four transfer best to photographs
 
 _PUBLISHED_NAMES = {
     "embeddings.patch_embeddings.projection": "patches",
@@ -56,7 +56,7 @@ class DinoV2(nn.Module):
         self.norm = nn.LayerNorm(WIDTH, 1e-6)
 
     def forward(self, image: Tensor) -> list[Tensor]:
-        """(B, 3, H, W) in 0..1 to four layers' features, each (B, 384, H/16, W/16)."""
+        """(B, 3, H, W) in 0..1 to the tapped layers' features, each (B, 384, H/16, W/16)."""
         rows, columns = image.shape[2] // STRIDE, image.shape[3] // STRIDE
         image = functional.interpolate(image, (rows * PATCH, columns * PATCH), mode="bilinear")
         colours = zip(image.unbind(1), self.mean, self.std, strict=True)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import torch
 from safetensors import SafetensorError
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 
 from blender_gen.errors import Refusal
 from pipeline.models.card import FORMAT, Card
@@ -16,12 +16,13 @@ from pipeline.runtime.files import digest_files, write_json
 from pipeline.runtime.settings import parse
 
 CARD = "card.json"
+BUNDLED = Path(__file__).parent / "portrait"
 
 
 def save_model(model: DepthModel, folder: Path) -> None:
     """One file a part, so that DVC stores a frozen encoder once for all the models."""
     folder.mkdir(parents=True, exist_ok=True)
-    for name, part in model.named_children():
+    for name, part in _stored_parts(model):
         save_weights(part, folder / f"{name}.safetensors")
     preprocessing = {
         "input": "upright sRGB in 0..1, resized to the area of architecture.size",
@@ -32,8 +33,18 @@ def save_model(model: DepthModel, folder: Path) -> None:
     write_json(folder / CARD, {**model.card.model_dump(), "preprocessing": preprocessing})
 
 
+def _stored_parts(model: DepthModel) -> list[tuple[str, torch.nn.Module]]:
+    left_out = model.encoder if model.card.published_encoder else None
+    return [(name, part) for name, part in model.named_children() if part is not left_out]
+
+
+def _found(folder: Path) -> Path:
+    """`portrait` names the package's own model, unless the user has a model of that name."""
+    return BUNDLED if folder == Path(BUNDLED.name) and not (folder / CARD).exists() else folder
+
+
 def read_card(folder: Path) -> Card:
-    path = folder / CARD
+    path = _found(folder) / CARD
     try:
         fields = json.loads(path.read_bytes())
         if fields["format"] > FORMAT:
@@ -49,13 +60,18 @@ def load_model(folder: Path) -> DepthModel:
     card = read_card(folder)
     with torch.device("meta"):  # skips the random start that the weights would replace
         model = DepthModel(card)
-    for name, part in model.named_children():
-        load_weights(part, folder / f"{name}.safetensors")
-    return model.eval()
+    for name, part in _stored_parts(model):
+        load_weights(part, _found(folder) / f"{name}.safetensors")
+    if card.published_encoder:
+        from pipeline.models.pretrained import load_pretrained  # the hub's client loads slowly
+
+        load_pretrained(model.encoder.to_empty(device="cpu"))
+    return model.float().eval()
 
 
 def save_weights(network: torch.nn.Module, path: Path) -> None:
-    save_file({key: value.cpu().contiguous() for key, value in network.state_dict().items()}, path)
+    weights = {key: value.cpu().contiguous() for key, value in network.state_dict().items()}
+    path.write_bytes(save(weights))  # `save_file` would make it readable by its owner alone
 
 
 def load_weights(network: torch.nn.Module, path: Path) -> None:

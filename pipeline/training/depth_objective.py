@@ -10,15 +10,18 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from pipeline.losses.labelled import LABEL_LOSSES, METRIC_LOSSES, Comparison
+from pipeline.models.guided_decoder import GuidedDecoder
 from pipeline.models.pose import PoseNetwork
 from pipeline.runtime.settings import Settings
 from pipeline.runtime.team import joined_mean
 from pipeline.training.batches import LabelBatch, LabelBatches, VideoBatch, VideoBatches
 from pipeline.training.forward import Forward
 from pipeline.training.loop import Objective, Schedule
+from pipeline.training.two_optimisers import MuonAndAdam
 from pipeline.training.video_loss import VideoLoss, image_losses, match_points, predicted_transforms
 
 ANCHOR_WEIGHT = 0.02
+MUON_LR = 10.0  # times the schedule's
 
 
 class SyntheticLoss(Settings):
@@ -70,6 +73,18 @@ class DepthObjective(Objective):
     def parameter_groups(self) -> list[tuple[nn.Module, float]]:
         groups = [(self.model.encoder, self.recipe.encoder_lr), (self.model.decoder, 1.0)]
         return [*groups, *([(self.pose, 1.0)] if self.pose else [])]
+
+    def optimiser(self, schedule: Schedule) -> torch.optim.Optimizer:
+        if not isinstance(self.model.decoder, GuidedDecoder):
+            return super().optimiser(schedule)
+        matrices = [p for p in self.model.decoder.outlines.parameters() if p.dim() > 1]
+        taken = set(matrices)
+        others = [
+            {**group, "params": [p for p in group["params"] if p not in taken]}
+            for group in super().optimiser(schedule).param_groups
+        ]
+        muon = [{"params": matrices, "factor": MUON_LR}]
+        return MuonAndAdam(muon, others, schedule.weight_decay)
 
     def losses(self, batch: dict[str, Any]) -> dict[str, Tensor]:
         terms: dict[str, Tensor] = {}
