@@ -27,6 +27,7 @@ from pipeline.models.card import Architecture, Card
 from pipeline.models.depth import DepthModel
 from pipeline.models.pose import PoseNetwork
 from pipeline.models.pretrained import load_pretrained
+from pipeline.models.resnet import ResNet18
 from pipeline.runtime.device import Hardware, find_hardware
 from pipeline.training.batches import VideoBatches
 from pipeline.training.depth_objective import DepthObjective, Recipe
@@ -105,6 +106,7 @@ def _flops_per_triplet() -> int:
 def _networks() -> tuple[DepthModel, PoseNetwork]:
     torch.manual_seed(0)
     model, pose = DepthModel(Card(architecture=ARCHITECTURE)), PoseNetwork()
+    assert isinstance(model.encoder, ResNet18)
     load_pretrained(model.encoder)
     load_pretrained(pose.encoder)
     return model, pose

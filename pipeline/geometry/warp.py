@@ -37,18 +37,23 @@ def _grid_matrix(image: Tensor) -> Tensor:
     return torch.stack([(2 * x + one) / width - one, (2 * y + one) / height - one, one])
 
 
-def _sample_grid(image: Tensor, grid: Tensor) -> Tensor:
+def _sample_grid(image: Tensor, planes: Tensor) -> Tensor:
+    """At (B, 2, h, w) places in -1..1."""
+    # A NaN place crashes torch's backward pass. The gradient is still NaN, so the step is skipped.
+    planes.detach().nan_to_num_()
+    grid = planes.permute(0, 2, 3, 1)
     return functional.grid_sample(image, grid, padding_mode="border", align_corners=False)
 
 
 def sample(image: Tensor, pixels: Tensor) -> Tensor:
     """Bilinear values of (B, C, H, W) at (B, h, w, 2) pixels; outside repeats the border."""
-    matrix = _grid_matrix(image)
-    return _sample_grid(image, pixels * matrix.diagonal()[:2] + matrix[:2, 2])
+    matrix = _grid_matrix(image)[:2, :, None, None]
+    scale = matrix[:, 0] + matrix[:, 1]
+    return _sample_grid(image, pixels.permute(0, 3, 1, 2) * scale + matrix[:, 2])
 
 
 def _project(inverse_depth: Tensor, projection: Tensor, intrinsics: Tensor) -> Tensor:
-    """The target's pixels through a (B, 3, 4) projection: (B, H, W, 2), stored as two planes."""
+    """The target's pixels through a (B, 3, 4) projection: (B, 2, H, W)."""
     height, width = inverse_depth.shape[-2:]
     fx, _, cx, _, fy, cy, *_ = intrinsics.flatten(1)[..., None, None, None].unbind(1)
     columns = (torch.arange(width, device=projection.device) - cx) / fx
@@ -61,7 +66,7 @@ def _project(inverse_depth: Tensor, projection: Tensor, intrinsics: Tensor) -> T
     x, y, z = map(apply, projection.unbind(1))
     # Points behind the source camera land far outside its image.
     nearness = functional.threshold(z, NEAREST, NEAREST).reciprocal()
-    return torch.cat([x * nearness, y * nearness], dim=1).permute(0, 2, 3, 1)
+    return torch.cat([x * nearness, y * nearness], dim=1)
 
 
 def reproject(inverse_depth: Tensor, transform: Tensor, intrinsics: Tensor) -> Tensor:
@@ -71,7 +76,7 @@ def reproject(inverse_depth: Tensor, transform: Tensor, intrinsics: Tensor) -> T
     transform: (B, 4, 4) from target to source coordinates, in the depth's unit.
     intrinsics: (B, 3, 3), shared by both views.
     """
-    return _project(inverse_depth, intrinsics @ transform[:, :3], intrinsics)
+    return _project(inverse_depth, intrinsics @ transform[:, :3], intrinsics).permute(0, 2, 3, 1)
 
 
 def warp(source: Tensor, inverse_depth: Tensor, transform: Tensor, intrinsics: Tensor) -> Tensor:

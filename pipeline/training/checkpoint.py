@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import sys
 import time
 from collections import defaultdict
 from pathlib import Path
@@ -11,6 +12,7 @@ import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import load, save, save_file
 from torch import Tensor, nn
+from tqdm import tqdm
 
 from blender_gen.errors import Refusal
 from pipeline.runtime.files import atomic, digest_values
@@ -60,7 +62,7 @@ class Checkpoint:
         except SafetensorError:
             raise Refusal(f"{self.path}: is damaged; delete it to start this stage again") from None
         if step and member().writes:
-            print(f"Resuming after step {step}", flush=True)
+            tqdm.write(f"Resuming after step {step}", sys.stderr)
         return step, history
 
     def _require_same_run(self, device: torch.device) -> None:

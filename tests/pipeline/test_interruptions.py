@@ -9,7 +9,7 @@ from PIL import Image
 
 from pipeline.models.saved import digest_model
 from tests.pipeline.conftest import Walk
-from tests.pipeline.processes import Job, wait_for
+from tests.pipeline.processes import PATIENCE_SECONDS, Job, wait_for
 from tests.pipeline.projects import commit, copy_checkout, copy_project, run
 
 pytestmark = pytest.mark.slow
@@ -100,12 +100,13 @@ def test_a_killed_queue_resumes_and_one_crash_spares_the_others(project, unbroke
     before = data()
     queue("killed")
     kill_when(saving_again, project, "dvc", "exp", "run", "--run-all")
+    run(project, "dvc", "queue", "kill", "killed")  # or DVC would wait for it for ever
     queue("again")
     queue("crashes", "-S", "stage1.lr=1e30", "-S", "stage1.decay=step")
     queue("other", "-S", "stage1.seed=1")
     with Job(project, "dvc", "exp", "run", "--run-all") as job:
-        job.main.wait()
-        output = job.log.read_text()
+        job.main.wait(PATIENCE_SECONDS)
+    output = "".join(log.read_text() for log in project.glob(".dvc/tmp/exps/run/*/*.out"))
     assert resumed_midway(output)
     assert output.count("Resuming") == 1  # changed settings start afresh
     assert "the loss is NaN" in output

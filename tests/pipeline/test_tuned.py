@@ -4,6 +4,7 @@ import pytest
 import torch
 
 from benchmarks.reference import plain_error
+from pipeline.geometry.warp import warp
 from pipeline.losses import photometric
 from pipeline.models.pyramid_decoder import PyramidDecoder
 
@@ -37,3 +38,10 @@ def test_the_decoder_gives_the_same_in_training_as_its_plain_layers():
     outputs = [decoder.train(training)(None, features) for training in (True, False)]
     means = [[logits / logits.numel() ** 0.5 for logits in scales] for scales in outputs]
     assert_same_values_and_gradients(*means, [*features, *decoder.parameters()])
+
+
+def test_a_nan_depth_or_pose_gives_a_nan_gradient_and_no_crash():
+    inverse_depth = torch.full((1, 1, 7, 33), torch.nan, requires_grad=True)
+    transform = torch.eye(4)[None].requires_grad_()
+    warp(torch.rand(1, 3, 7, 33), inverse_depth, transform, torch.eye(3)[None]).sum().backward()
+    assert transform.grad.isnan().any()
