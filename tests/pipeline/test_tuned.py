@@ -41,7 +41,7 @@ def test_the_decoder_gives_the_same_in_training_as_its_plain_layers():
 
 
 def test_a_nan_depth_or_pose_gives_a_nan_gradient_and_no_crash():
-    inverse_depth = torch.full((1, 1, 7, 33), torch.nan, requires_grad=True)
+    inverse_depth = torch.full((1, 1, 8, 32), torch.nan, requires_grad=True)
     transform = torch.eye(4)[None].requires_grad_()
-    warp(torch.rand(1, 3, 7, 33), inverse_depth, transform, torch.eye(3)[None]).sum().backward()
+    warp(torch.rand(1, 3, 8, 32), inverse_depth, transform, torch.eye(3)[None]).sum().backward()
     assert transform.grad.isnan().any()
