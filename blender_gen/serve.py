@@ -26,10 +26,10 @@ REPLY_MARK = "fathom-reply "  # Blender's greeting shares the pipe
 
 def serve() -> None:
     """The first line is the job; each later one is the index of a sample."""
-    reply = _claim_stdout()
-    job = json.loads(sys.stdin.readline())
+    lines, reply = _claim_stdin(), _claim_stdout()
+    job = json.loads(next(lines))
     requests: queue.SimpleQueue[int] = queue.SimpleQueue()
-    threading.Thread(target=_listen, args=(requests, job["scratch"]), daemon=True).start()
+    threading.Thread(target=_listen, args=(lines, requests, job["scratch"]), daemon=True).start()
     try:
         make = _sample_maker(job)
         while True:
@@ -43,6 +43,13 @@ def silence_stdout() -> None:
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
 
 
+def _claim_stdin() -> Iterator[str]:
+    """On Windows, loading a library can hang while another thread waits on standard input."""
+    pipe = os.fdopen(os.dup(0))
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    return pipe
+
+
 def _claim_stdout() -> Callable[[dict[str, Any]], None]:
     """Keeps the pipe for replies alone."""
     pipe = os.fdopen(os.dup(1), "w")
@@ -50,8 +57,8 @@ def _claim_stdout() -> Callable[[dict[str, Any]], None]:
     return lambda message: print(f"\n{REPLY_MARK}{json.dumps(message)}", file=pipe, flush=True)
 
 
-def _listen(requests: queue.SimpleQueue[int], scratch: str) -> None:
-    for line in sys.stdin:
+def _listen(lines: Iterator[str], requests: queue.SimpleQueue[int], scratch: str) -> None:
+    for line in lines:
         requests.put(int(line))
     # The pipe closes however the parent ends, so this is the way out, even in mid-render.
     shutil.rmtree(scratch, ignore_errors=True)

@@ -51,7 +51,8 @@ class Worker:
         self.served = 0
         self._timeout = job.timeout
         self._scratch = Path(tempfile.mkdtemp(prefix="fathom-"))
-        environment = {**os.environ, "TMPDIR": str(self._scratch), "OPENBLAS_NUM_THREADS": "1"}
+        temporary = dict.fromkeys(("TMPDIR", "TEMP"), str(self._scratch))
+        environment = {**os.environ, **temporary, "OPENBLAS_NUM_THREADS": "1"}
         with (self._scratch / "log").open("wb") as log:
             self._process = subprocess.Popen(
                 command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log,

@@ -16,7 +16,7 @@ from torch import distributed
 from blender_gen.errors import Refusal
 from blender_gen.pools import cores
 from pipeline.runtime.cluster import Cluster
-from pipeline.runtime.device import find_hardware
+from pipeline.runtime.device import find_hardware, requested_device
 from pipeline.runtime.gpu import enough_gpu_memory, training_hardware
 
 _REFUSED = "refused: "
@@ -36,7 +36,7 @@ def run_training(run: Callable[[], None], cluster: Cluster, command: list[str]) 
 
 
 def _run_as_member(run: Callable[[], None], command: list[str]) -> None:
-    if torch.cuda.is_available():
+    if requested_device() != "cpu" and torch.cuda.is_available():
         torch.cuda.set_device(distributed.get_node_local_rank() % torch.cuda.device_count())
     on_gpus = find_hardware().device.type == "cuda"
     distributed.init_process_group(

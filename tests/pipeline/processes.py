@@ -27,7 +27,7 @@ class Job:
     def __init__(self, folder, *command, **variables):
         self.mark = uuid.uuid4().hex
         self.log = folder.parent / f"{self.mark}.log"
-        variables |= {**environment(), **LOOPBACK, "FATHOM_TEST_JOB": self.mark}
+        variables = {**environment(), **LOOPBACK, **variables, "FATHOM_TEST_JOB": self.mark}
         with self.log.open("w") as log:
             self.main = subprocess.Popen(command, cwd=folder, env=variables, stdout=log, stderr=log)
 

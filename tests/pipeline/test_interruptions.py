@@ -20,6 +20,7 @@ SETTINGS = (
     *("render.synthetic.count=2", "render.synthetic.size=64x64", "stage1.synthetic=synthetic"),
     *(f"stage1.steps={STEPS}", "stage1.batch=2"),
 )
+STAGE = ("python", "-m", "pipeline.stages", "train", "stage1")
 REPRO = ("dvc", "repro", "--single-item", "train@stage1")
 EXPERIMENT = ("dvc", "exp", "run", "--single-item", "train@stage1")
 
@@ -44,7 +45,7 @@ def prepared(tmp_path_factory):
 @pytest.fixture(scope="module")
 def unbroken(prepared, tmp_path_factory):
     folder = copy_project(prepared, tmp_path_factory.mktemp("unbroken") / "project")
-    run(folder, "python", "-m", "pipeline.stages", "train", "stage1")
+    run(folder, *STAGE)
     return digest_model(folder / "models/relative")
 
 
@@ -115,6 +116,23 @@ def test_a_killed_queue_resumes_and_one_crash_spares_the_others(project, unbroke
     for name, same in (("again", True), ("other", False)):
         run(project, "dvc", "exp", "apply", name)
         assert (digest_model(project / "models/relative") == unbroken) == same
+
+
+def test_a_stage_whose_code_is_edited_meanwhile_fails_and_keeps_its_checkpoint(project):
+    with Job(project, *STAGE) as job:
+        job.freeze_when(saved(project))
+        with (project / "pipeline/training/loop.py").open("a") as source:
+            source.write("# edited\n")
+        job.signal_all(psutil.Process.resume)
+        assert "edited while it ran" in job.finish(status=1)
+    assert saved(project)()
+
+
+def test_a_refusal_in_two_processes_is_said_once(project):
+    run(project, "fathom", "profile", "demo", *SETTINGS, "cluster.processes=2")
+    with Job(project, *STAGE, FATHOM_WEIGHTS="absent") as job:
+        (line,) = job.finish(status=1).splitlines()
+    assert "set FATHOM_WEIGHTS" in line
 
 
 def test_two_processes_end_with_a_killed_dvc_and_then_resume(project):
