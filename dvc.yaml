@@ -368,6 +368,7 @@ stages:
         - pipeline/runtime/team.py
         - pipeline/search/budget.py
         - pipeline/search/costs.py
+        - pipeline/search/disguises.py
         - pipeline/search/journal.py
         - pipeline/search/laboratory.py
         - pipeline/search/latency.py
@@ -449,6 +450,7 @@ stages:
         - pipeline/runtime/progress.py
         - pipeline/runtime/settings.py
         - pipeline/runtime/team.py
+        - pipeline/search/disguises.py
         - pipeline/search/lessons.py
         - pipeline/search/space.py
         - pipeline/search/student.py
@@ -510,6 +512,7 @@ stages:
         - pipeline/runtime/files.py
         - pipeline/runtime/settings.py
         - pipeline/runtime/team.py
+        - pipeline/search/disguises.py
         - pipeline/search/lessons.py
         - pipeline/stages/export.py
         - pipeline/training/batches.py

@@ -1,4 +1,4 @@
-# Written by `fathom profile demo` (checksum a592e4cee44fce68). Edit it freely.
+# Written by `fathom profile demo` (checksum 6158a35f9c6f0127). Edit it freely.
 
 # The sets to render. Each becomes a source of its name.
 render:
@@ -148,6 +148,8 @@ searched: ["small"]
 
 # What the search's trials and distillation learn from.
 lessons:
+  # The small model's training size, or null for network.size.
+  size: null
   # The labelled source, or none.
   labelled: synthetic
   # A second one, which supplies half of the labelled pictures, or none.
@@ -162,8 +164,10 @@ lessons:
   zoom: 1.4
   # How freely a crop slides up and down. Less suits a camera that is fixed to a car.
   tilt: 1.0
-  # The share of the pictures that get an upright strip of another.
-  splice: 0.5
+  # The share of the pictures that get a strip of another, and that get things from another.
+  mixing: 0.5
+  # The share in which near things get another texture. It suits streets.
+  repaint: 0.0
 
 # The small model's architecture: models/small.yaml.
 search:
@@ -192,8 +196,8 @@ search:
   budget:
     # The most parameters, such as 2M. null is no limit.
     parameters: 2000000
-    # The most multiply-adds for a picture of network.size.
-    macs: 250000000
+    # The most multiply-adds for a picture of the small model's size.
+    macs: 200000000
     # The longest time for that picture in ONNX Runtime, on one thread.
     latency_ms: null
     # Times from another device, such as the phone. With data/none they are measured here.
@@ -211,6 +215,17 @@ search:
     size: 96x96
     # Augmented once, and held in memory.
     pictures: 384
+  # The best networks, and always the starting one, meet in a longer trial. 1 skips it.
+  finalists: 3
+  final:
+    steps: 300
+    batch: 8
+    lr: 0.02
+    weight_decay: 0.05
+    edges: 1.0
+    seed: 1
+    size: 128x128
+    pictures: 768
 
 # Its training: models/small.
 distil:

@@ -29,10 +29,13 @@ def _check_range(limits: tuple[float, float]) -> tuple[float, float]:
     return limits
 
 
+TrainingSize = Annotated[Size, AfterValidator(_check_sides)]
+
+
 class Architecture(Settings):
     encoder: EncoderName = "dinov2"
     """dinov2 (DINOv2-small) or resnet18 (the paper's)."""
-    size: Annotated[Size, AfterValidator(_check_sides)] = (224, 224)
+    size: TrainingSize = (224, 224)
     """The training size. Predictions keep its area and the picture's own shape."""
     depth_range: Annotated[tuple[PositiveFloat, PositiveFloat], AfterValidator(_check_range)] = (
         0.1,

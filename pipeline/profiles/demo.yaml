@@ -12,6 +12,7 @@ searched: [small]
 lessons: {video: clips, video_share: 0.125}
 search:
   iterations: 6
-  budget: {parameters: 2M, macs: 250M}
+  budget: {parameters: 2M, macs: 200M}
+  final: {steps: 300, size: 128x128, pictures: 768, seed: 1}
 distil: {steps: 2000}
 tests: [unseen]

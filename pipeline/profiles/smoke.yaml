@@ -19,5 +19,6 @@ search:
   parents: 1
   iterations: 1
   children: 2
+  finalists: 1
   trial: {steps: 2, batch: 2, size: 32x32, pictures: 16}
 distil: {steps: 3, batch: 2}

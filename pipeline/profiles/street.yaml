@@ -10,10 +10,11 @@ network: {size: 512x160}
 stage1: {video: kitti_train, steps: 400}
 stage2: {video: kitti_train, steps: 400}
 stage3: {steps: 100}
-lessons: {video: kitti_train, tilt: 0.3}
+lessons: {size: 416x128, video: kitti_train, zoom: 1.7, tilt: 0.2, repaint: 0.4}
 search:
   iterations: 10
-  budget: {macs: 250M}
-  trial: {size: 192x64}
+  budget: {macs: 165M}
+  trial: {steps: 60, size: 160x48}
+  final: {steps: 400, size: 320x96, pictures: 800, seed: 1}
 distil: {steps: 2500}
 tests: [kitti_test, unseen]

@@ -31,7 +31,7 @@ class Budget(Settings):
     parameters: Count | None = None
     """The most parameters, such as 2M. null is no limit."""
     macs: Count | None = None
-    """The most multiply-adds for a picture of network.size."""
+    """The most multiply-adds for a picture of the small model's size."""
     latency_ms: PositiveFloat | None = None
     """The longest time for that picture in ONNX Runtime, on one thread."""
     latency_table: str = NO_FILE

@@ -41,6 +41,6 @@ def _key(trial: Trial) -> str:
     return digest_values(
         digest_files(source_files("pipeline.search.trial")),
         [xxhash.xxh3_128_hexdigest(array.data) for array in arrays],
-        (trial.course.model_dump(), trial.architecture.model_dump(), trial.splice),
+        [part.model_dump() for part in (trial.course, trial.architecture, trial.lessons)],
         (str(find_hardware()), torch.__version__),
     )

@@ -71,7 +71,16 @@ class Laboratory:
         return [self.results[layout] for layout in parents]
 
     @property
-    def winner(self) -> Result | None:
-        """The most accurate network inside every budget."""
+    def ranking(self) -> list[Result]:
+        """The networks inside every budget, the most accurate first."""
         eligible = [r for r in self.results.values() if r.fits and not r.outcome.failure]
-        return max(eligible, key=lambda result: result.outcome.delta1, default=None)
+        return sorted(eligible, key=lambda result: -result.outcome.delta1)
+
+    @property
+    def winner(self) -> Result | None:
+        return next(iter(self.ranking), None)
+
+    def finalists(self, count: int, start: Layout | None) -> list[Layout]:
+        """Short trials flatter shallow networks, so the starting one keeps its place."""
+        ranked = [result.layout for result in self.ranking]
+        return sorted(ranked, key=lambda layout: count > 1 and layout != start)[:count]

@@ -11,6 +11,7 @@ import math
 import platform
 import sys
 import timeit
+from collections.abc import Mapping
 from functools import cache, cached_property
 from pathlib import Path
 from random import Random
@@ -32,6 +33,7 @@ from pipeline.runtime.progress import progress
 from pipeline.runtime.settings import read_params, section
 from pipeline.search import space
 from pipeline.search.costs import convolutions, count_macs
+from pipeline.search.lessons import Lessons
 
 SAMPLES, RUNS = 16, 20
 SAMPLE_MACS = 8000  # for each pixel, at most
@@ -129,7 +131,7 @@ def _read_table(path: Path) -> dict[str, float]:
     return table
 
 
-def _write_table(rows: dict[str, float | str] | dict[str, float], path: Path) -> None:
+def _write_table(rows: Mapping[str, float | str], path: Path) -> None:
     with atomic(path) as scratch, scratch.open("w", newline="") as file:
         csv.writer(file).writerows([("network", "ms"), *rows.items()])
 
@@ -150,6 +152,8 @@ if __name__ == "__main__":
     parser.add_argument("folder", type=Path)
     out = parser.parse_args().folder
     try:
-        write_samples(out, section(Architecture, read_params(Path("params.yaml")), "network").size)
+        params = read_params(Path("params.yaml"))
+        network = section(Architecture, params, "network")
+        write_samples(out, section(Lessons, params, "lessons").architecture(network).size)
     except Refusal as refusal:
         sys.exit(f"error: {refusal}")

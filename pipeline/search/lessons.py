@@ -15,16 +15,20 @@ from blender_gen.errors import Refusal
 from pipeline.data import augment
 from pipeline.data.packed import PackedSet
 from pipeline.data.samples import Frame
-from pipeline.models.card import Architecture
+from pipeline.models.card import Architecture, TrainingSize
 from pipeline.runtime.settings import NO_SOURCE, Settings
+from pipeline.search.disguises import insert, relit, repaint, splice
 from pipeline.training.batches import LabelBatch, Sampling
 
+DEPTH_RANGE = (0.1, 200.0)  # metres, for the canonical lens
 HELD_OUT_SHARE = 0.2
 SENSOR_SHARE = 0.3  # of the views; it costs as much as the rest of the augmentation
 Share = Annotated[float, Field(ge=0, le=1)]
 
 
 class Lessons(Settings):
+    size: TrainingSize | None = None
+    """The small model's training size, or null for network.size."""
     labelled: str = "synthetic"
     """The labelled source, or none."""
     mixed_in: str = NO_SOURCE
@@ -39,14 +43,23 @@ class Lessons(Settings):
     """The closest crop."""
     tilt: Share = 1.0
     """How freely a crop slides up and down. Less suits a camera that is fixed to a car."""
-    splice: Share = 0.5
-    """The share of the pictures that get an upright strip of another."""
+    mixing: Share = 0.5
+    """The share of the pictures that get a strip of another, and that get things from another."""
+    repaint: Share = 0.0
+    """The share in which near things get another texture. It suits streets."""
 
     @model_validator(mode="after")
     def _check_sources(self) -> Lessons:
         if not self.shares():
             raise ValueError("has no source; name a labelled one or a video")
         return self
+
+    def architecture(self, network: Architecture) -> Architecture:
+        """The student's, given the teacher's."""
+        size, lens = self.size or network.size, network.canonical_camera
+        return Architecture(
+            encoder="searched", size=size, depth_range=DEPTH_RANGE, canonical_camera=lens
+        )
 
     def shares(self) -> dict[str, float]:
         """Each source's share of the pictures."""
@@ -120,20 +133,21 @@ class Views:
         frame = augment.fit(frame, self.architecture.size, zoom, centre)
         if rng.random() < 0.5:
             frame = augment.flip(frame)
-        image = cv2.transform(frame.image, augment.draw_jitter(rng, frame.image))
+        image = relit(cv2.transform(frame.image, augment.draw_jitter(rng, frame.image)), rng)
         if rng.random() < SENSOR_SHARE:
             image = augment.through_sensor(rng, image)
         return replace(frame, image=image)
 
 
-def spliced(batch: LabelBatch, share: float, rng: np.random.Generator) -> LabelBatch:
-    """Upright strips keep each row's meaning, but stop a network from recalling whole scenes."""
-    image, depth = batch.image.clone(), batch.depth.clone()
-    width = image.shape[2]
-    for index, other in enumerate(rng.permutation(len(image))):
-        if rng.random() < share:
-            span = round(width * rng.uniform(0.2, 0.6))
-            strip = slice(left := int(rng.integers(width - span + 1)), left + span)
-            image[index, :, strip] = batch.image[other, :, strip]
-            depth[index, ..., strip] = batch.depth[other, ..., strip]
-    return LabelBatch(image, depth)
+def mixed(batch: LabelBatch, lessons: Lessons, rng: np.random.Generator) -> LabelBatch:
+    """Each picture with parts of others of the batch."""
+    result = LabelBatch(batch.image.clone(), batch.depth.clone())
+    before, after = (
+        [*zip(it.image.numpy(), it.depth.numpy()[:, 0], strict=True)] for it in (batch, result)
+    )
+    changes = {repaint: lessons.repaint, splice: lessons.mixing, insert: lessons.mixing}
+    for change, share in changes.items():
+        for picture, other in zip(after, rng.permutation(len(before)), strict=True):
+            if rng.random() < share:
+                change(picture, before[other], rng)
+    return result

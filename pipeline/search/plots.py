@@ -40,7 +40,7 @@ def accuracy_against_cost(folder: Path) -> Figure:
     if limit := summary["budget"].get(cost):
         axes.axvline(limit, color=OUTSIDE, linestyle="--", linewidth=1)
     axes.xaxis.set_major_formatter(EngFormatter())
-    axes.legend(frameon=False, fontsize="small")
+    figure.legend(loc="outside lower center", ncols=3, frameon=False, fontsize="small")
     return figure
 
 

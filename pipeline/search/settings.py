@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Literal
 
+from pydantic import PositiveInt
+
 from pipeline.models.layout import Layout
 from pipeline.runtime.settings import NO_FILE, user_file
 from pipeline.search.budget import Budget, Meter
@@ -27,6 +29,9 @@ class Search(Plan):
     """Values to try in place of alpha, each in a search on a quarter of the frames."""
     budget: Budget = Budget()
     trial: TrialCourse = TrialCourse()
+    finalists: PositiveInt = 3
+    """The best networks, and always the starting one, meet in a longer trial. 1 skips it."""
+    final: TrialCourse = TrialCourse(seed=1)
 
     def starting_layout(self) -> Layout | None:
         if self.start_file != NO_FILE:

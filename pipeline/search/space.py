@@ -21,7 +21,7 @@ STRIDES, KERNELS, LAYERS, EXPANSIONS = (1, 2, 4, 8), (1, 3, 5), (1, 2, 3), (1, 2
 OPERATIONS = ("conv", "sepconv", "mbconv")
 _LEAST = Block(kernel=1, width=WIDTHS[0])
 SMALLEST = Layout(
-    stride=STRIDES[-1], stem_width=WIDTHS[0], scales=(Scale(encoder=(_LEAST,), decoder=(_LEAST,)),)
+    stride=8, stem_width=WIDTHS[0], scales=(Scale(encoder=(_LEAST,), decoder=(_LEAST,)),)
 )
 SHRINKING_TRIES = 300
 

@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.utils.data import default_collate
 
-from pipeline.losses.labelled import LOG_FLOOR, differences
+from pipeline.losses.labelled import differences
 from pipeline.losses.masked import masked_mean
 from pipeline.models.card import Architecture, Card
 from pipeline.models.depth import DepthModel
@@ -20,12 +20,12 @@ from pipeline.models.layout import Layout
 from pipeline.models.searched import SearchedDecoder, build_blocks
 from pipeline.runtime.device import Hardware
 from pipeline.runtime.settings import Settings
-from pipeline.search.lessons import spliced
+from pipeline.search.lessons import Lessons, mixed
 from pipeline.training.batches import LabelBatch, as_images
 from pipeline.training.loop import Objective, Schedule
 from pipeline.training.muon import Muon
 
-DEPTH_RANGE = (0.1, 200.0)  # metres, for the canonical lens
+LOG_FLOOR = 0.1  # of the mean inverse depth: keeps the sky from dominating a log error
 COARSE_WEIGHT = 0.5  # of all the coarser heads together
 DETAIL_LR = 0.1  # at the full rate, its steps would draw the grid of cells into the depth
 START_PICTURES = 16
@@ -50,11 +50,6 @@ class Course(Settings):
         return Schedule(**self.model_dump(include=set(Schedule.model_fields)), views=0)
 
 
-def student_architecture(network: Architecture, size: tuple[int, int]) -> Architecture:
-    changes = {"encoder": "searched", "size": size, "depth_range": DEPTH_RANGE}
-    return network.model_copy(update=changes)
-
-
 def new_student(layout: Layout, architecture: Architecture, seed: int) -> DepthModel:
     torch.manual_seed(seed)
     return DepthModel(Card(architecture=architecture, layout=layout, unit="metres"))
@@ -64,15 +59,15 @@ class Student(Objective):
     """Every scale's head learns metric depth. Only the finest stays in the model."""
 
     def __init__(
-        self, model: DepthModel, pictures: Pictures, splice: float, course: Course, on: Hardware
+        self, model: DepthModel, pictures: Pictures, lessons: Lessons, course: Course, on: Hardware
     ) -> None:
         self.model, self.hardware, self.course = model.train(), on, course
-        self.pictures, self.splice, self.sampling = pictures, splice, course.schedule.sampling
-        self.coarse_heads = self._coarse_heads()
+        self.pictures, self.lessons, self.sampling = pictures, lessons, course.schedule.sampling
+        self.coarse_heads = self.build_coarse_heads()
         self.networks = nn.ModuleList([model, self.coarse_heads])
         self._start_at_typical_depth()
 
-    def _coarse_heads(self) -> nn.ModuleList:
+    def build_coarse_heads(self) -> nn.ModuleList:
         layout = self.model.card.layout
         assert layout
         return nn.ModuleList(build_blocks(layout, n, "head") for n in range(1, len(layout.scales)))
@@ -99,7 +94,7 @@ class Student(Objective):
         positions = self.sampling.positions(step)
         batch = default_collate([self.pictures[position] for position in positions])
         rng = np.random.default_rng([self.course.seed, positions[0], 1])
-        return spliced(batch, self.splice, rng)
+        return mixed(batch, self.lessons, rng)
 
     def optimiser(self, schedule: Schedule) -> torch.optim.Optimizer:
         named = list(self.networks.named_parameters())
@@ -119,7 +114,7 @@ class Student(Objective):
             logits = self.logits(as_images(batch.image))
         known = batch.depth > 0
         label = 1 / batch.depth.clamp(*self.model.card.architecture.depth_range)
-        floor = LOG_FLOOR * masked_mean(label, known) + 1e-6  # or the sky would dominate
+        floor = LOG_FLOOR * masked_mean(label, known)
         target = torch.where(known, (label + floor).log(), torch.nan)
         errors = [self._error(scale, target, floor) for scale in logits]
         finest, *coarser = (masked_mean(error.abs(), known).mean() for error, known in errors)

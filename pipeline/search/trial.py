@@ -5,7 +5,7 @@ from __future__ import annotations
 import threading
 import time
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 import torch
@@ -19,7 +19,7 @@ from pipeline.models.layout import Layout
 from pipeline.runtime.device import Hardware, find_hardware
 from pipeline.runtime.settings import Size
 from pipeline.search.lessons import Lessons, Part, Views
-from pipeline.search.student import Course, Student, new_student, student_architecture
+from pipeline.search.student import Course, Student, new_student
 from pipeline.training.batches import LabelBatch, Sampling, as_images
 from pipeline.training.loop import train
 
@@ -32,7 +32,7 @@ class TrialCourse(Course):
     steps: PositiveInt = 80
     size: Size = (96, 96)
     """Of a trial's pictures."""
-    pictures: int = Field(384, ge=16)
+    pictures: Annotated[int, Field(ge=16)] = 384
     """Augmented once, and held in memory."""
 
 
@@ -65,7 +65,7 @@ class Trial:
 
     course: TrialCourse
     architecture: Architecture
-    splice: float
+    lessons: Lessons
     training: Pool
     validation: Pool
 
@@ -85,7 +85,7 @@ class Trial:
 
     def _train(self, layout: Layout, hardware: Hardware) -> Outcome:
         model = new_student(layout, self.architecture, self.course.seed)
-        student = Student(model, self, self.splice, self.course, hardware)
+        student = Student(model, self, self.lessons, self.course, hardware)
         student.loads_ahead = False  # the pictures are ready, and a Dask worker may not fork
         train(student, self.course.schedule, hardware, None)
         predicted, truth = self._predict(model, hardware), self.validation.depth
@@ -110,11 +110,12 @@ def prepare_trial(
     share: float = 1,
 ) -> Trial:
     """With `share` below 1, trials learn from a random subset of the training frames."""
-    architecture, rng = student_architecture(network, course.size), np.random.default_rng(0)
+    architecture = lessons.architecture(network).model_copy(update={"size": course.size})
+    rng = np.random.default_rng(0)
     kept, held = zip(*(part.split() for part in parts), strict=True)
     subsets = [part.subset(share, rng) for part in kept]
     views = Views(subsets, lessons, architecture, Sampling(course.batch, seed=0, views=0))
     plain = replace(views, parts=list(held), augmented=False)
     training = Pool.of(views, course.pictures)
     validation = Pool.of(plain, int(VALIDATION_SHARE * course.pictures))
-    return Trial(course, architecture, lessons.splice, training, validation)
+    return Trial(course, architecture, lessons, training, validation)

@@ -127,4 +127,6 @@ def run(settings: AllSettings) -> None:
     for dataset in settings.data.values():
         dataset.inputs()
     if settings.searched:
-        settings.search.refuse_impossible_budget(settings.network.size)
+        settings.search.refuse_impossible_budget(
+            settings.lessons.architecture(settings.network).size
+        )

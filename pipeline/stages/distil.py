@@ -13,7 +13,7 @@ from pipeline.runtime.settings import Params, section
 from pipeline.runtime.team import member
 from pipeline.search.lessons import Lessons, Views
 from pipeline.search.space import read_layout
-from pipeline.search.student import Course, Student, new_student, student_architecture
+from pipeline.search.student import Course, Student, new_student
 from pipeline.search.teacher import School
 from pipeline.training.loop import Callback, train
 from pipeline.training.monitor import Previews, ProgressBar, write_curves
@@ -35,11 +35,11 @@ def arguments(params: Params) -> tuple[Course, Inputs, Path, Path]:
 
 def run(course: Course, inputs: Inputs, out_dir: Path, report_dir: Path) -> None:
     hardware, parts, lessons = find_hardware(), inputs.school.parts(), inputs.school.lessons
-    architecture = student_architecture(inputs.network, inputs.network.size)
+    architecture = lessons.architecture(inputs.network)
     model = new_student(read_layout(inputs.layout), architecture, course.seed)
     model.card = model.card.descended_from(*inputs.school.licences())
     views = Views(parts, lessons, architecture, course.schedule.sampling)
-    student = Student(model, views, lessons.splice, course, hardware)
+    student = Student(model, views, lessons, course, hardware)
     sources = [part.source for part in parts]
     previews = Previews(model, sources, course.steps, report_dir / "preview.png")
     callbacks: list[Callback] = [ProgressBar("Distilling", course.steps), previews]

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import csv
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +17,7 @@ from pipeline.runtime.progress import progress
 from pipeline.runtime.settings import Params, section
 from pipeline.search import plots
 from pipeline.search.budget import Meter
-from pipeline.search.laboratory import Laboratory, Runner
+from pipeline.search.laboratory import Laboratory, Result, Runner
 from pipeline.search.lessons import Lessons
 from pipeline.search.methods import METHODS
 from pipeline.search.runners import trial_runner
@@ -25,6 +27,7 @@ from pipeline.search.teacher import School
 from pipeline.search.trial import Trial, prepare_trial
 
 GRID_SHARE = 0.25  # of the training frames, for the searches that choose α
+Prepare = Callable[..., Trial]
 
 
 def arguments(params: Params) -> tuple[Search, School, Architecture, Path, Path]:
@@ -34,28 +37,27 @@ def arguments(params: Params) -> tuple[Search, School, Architecture, Path, Path]
 
 
 def run(settings: Search, school: School, network: Architecture, out: Path, reports: Path) -> None:
-    settings.refuse_impossible_budget(network.size)
-    parts, meter = school.parts(), Meter(settings.budget, network.size)
-    grid: dict[float, float] = {}
+    small = school.lessons.architecture(network)
+    settings.refuse_impossible_budget(small.size)
+    meter = Meter(settings.budget, small.size)
+    prepare = partial(prepare_trial, school.parts(), school.lessons, network)
     with trial_runner(*chosen_pool()) as runner:
-        if settings.alpha_grid:
-            subset = prepare_trial(parts, school.lessons, network, settings.trial, GRID_SHARE)
-            for alpha in sorted(settings.alpha_grid):
-                found = _search(settings, alpha, subset, runner, meter).winner
-                grid[alpha] = found.outcome.delta1 if found else 0.0
+        grid = _try_alphas(settings, prepare, runner, meter)
         alpha = max(grid, key=lambda a: (grid[a], -abs(a - settings.alpha)), default=settings.alpha)
-        trial = prepare_trial(parts, school.lessons, network, settings.trial)
-        lab = _search(settings, alpha, trial, runner, meter)
-    if not lab.winner:
+        lab = _search(settings, alpha, prepare(settings.trial), runner, meter)
+        finals = _final_round(settings, prepare, lab)
+    winner = finals[0] if finals else lab.winner
+    if not winner:
         raise _no_winner(lab)
-    write_layout(lab.winner.layout, out)
+    write_layout(winner.layout, out)
     summary = {
         "method": settings.method,
         "alpha": alpha,
         "alpha_grid": list(grid.items()),
-        "winner": lab.winner.layout.name,
+        "winner": winner.layout.name,
+        "finals": {result.layout.name: result.outcome.delta1 for result in finals},
         "budget": settings.budget.model_dump(exclude={"latency_table"}),
-        "size": network.model_dump()["size"],
+        "size": small.model_dump()["size"],
         "trials": len(lab.results),
     }
     _write_reports(summary, list(_rows(lab)), reports)
@@ -66,6 +68,29 @@ def _search(settings: Search, alpha: float, trial: Trial, run: Runner, meter: Me
         lab = Laboratory(trial, run, meter, alpha, settings.proxy, bar.update)
         METHODS[settings.method](lab, settings, settings.starting_layout())
     return lab
+
+
+def _try_alphas(
+    settings: Search, prepare: Prepare, run: Runner, meter: Meter
+) -> dict[float, float]:
+    """For each α of the grid, the accuracy of the network that it leads to."""
+    if not settings.alpha_grid:
+        return {}
+    subset = prepare(settings.trial, GRID_SHARE)
+    winners = {
+        a: _search(settings, a, subset, run, meter).winner for a in sorted(settings.alpha_grid)
+    }
+    return {alpha: found.outcome.delta1 if found else 0.0 for alpha, found in winners.items()}
+
+
+def _final_round(settings: Search, prepare: Prepare, lab: Laboratory) -> list[Result]:
+    finalists = lab.finalists(settings.finalists, settings.starting_layout())
+    if len(finalists) < 2:
+        return []
+    with progress("Final round", total=len(finalists), unit="trial") as bar:
+        final = replace(lab, trial=prepare(settings.final), on_trial=bar.update, results={})
+        final.train(dict.fromkeys(finalists), iteration=0)
+    return final.ranking
 
 
 def _no_winner(lab: Laboratory) -> Refusal:

@@ -22,6 +22,7 @@ from pipeline.profiles import build_profile
 from pipeline.search import latency, runners, space
 from pipeline.search.budget import Budget, Meter
 from pipeline.search.costs import count_macs, count_parameters
+from pipeline.search.disguises import insert
 from pipeline.search.laboratory import Laboratory
 from pipeline.search.lessons import Lessons, Part, Views
 from pipeline.search.methods import METHODS, Plan
@@ -96,6 +97,21 @@ def test_a_killed_search_resumes_and_ends_as_an_unbroken_one(trial, tmp_path, mo
     assert searched(trial, resumed := Landscape()).results == unbroken.results
     assert resumed.trained == whole.trained[5:]
     searched(trial, Landscape(lifetime=0))
+
+
+def test_the_starting_network_is_always_a_finalist(trial):
+    lab = searched(trial, Landscape())
+    assert lab.finalists(2, space.SMALLEST) == [space.SMALLEST, lab.winner.layout]
+    assert lab.finalists(1, space.SMALLEST) == [lab.winner.layout]
+
+
+def test_inserted_things_hide_only_what_lies_behind_them():
+    picture = np.zeros((4, 40, 3), np.uint8), np.full((4, 40), 5, np.float32)
+    other = np.full((4, 40, 3), 255, np.uint8), np.tile(np.float32([[2], [9], [0], [np.inf]]), 40)
+    insert(picture, other, np.random.default_rng(0))
+    assert set(picture[1][0]) == {2, 5}
+    assert (picture[1][1:] == 5).all()
+    assert ((picture[0] == 255).all(axis=2) == (picture[1] == 2)).all()
 
 
 def test_the_grade_charges_only_for_the_most_exceeded_limit():
@@ -221,15 +237,25 @@ def test_a_cluster_gives_the_same_outcomes(trial):
 @pytest.mark.slow
 def test_the_alpha_grid_chooses_and_plots(packed, tmp_path):
     plan = {"parents": 1, "iterations": 1, "children": 2, "alpha_grid": (0.3, 0.7)}
-    settings = Search(**plan, trial=COURSE, budget=Budget(parameters="1M"))
+    settings = Search(
+        **plan,
+        trial=COURSE,
+        final=COURSE.model_copy(update={"seed": 1}),
+        budget=Budget(parameters="1M"),
+    )
     search.run(settings, School(LESSONS, data=packed), NETWORK, tmp_path / "best.yaml", tmp_path)
     summary = json.loads((tmp_path / "summary.json").read_text())
     grid = dict(summary["alpha_grid"])
     assert list(grid) == [0.3, 0.7]
     assert grid[summary["alpha"]] == max(grid.values())
     trials = list(csv.DictReader((tmp_path / "trials.csv").read_text().splitlines()))
-    best = max(trials, key=lambda trial: float(trial["delta1"]))
-    assert space.read_layout(tmp_path / "best.yaml").name == best["name"] == summary["winner"]
+    finals = summary["finals"]
+    assert finals.keys() == {trial["name"] for trial in trials}
+    assert (
+        space.read_layout(tmp_path / "best.yaml").name
+        == max(finals, key=finals.get)
+        == summary["winner"]
+    )
     assert all("<svg" in (tmp_path / f"{plot}.svg").read_text() for plot in ("alpha", "cost"))
 
 

@@ -18,10 +18,11 @@ from pipeline.models.saved import load_model, save_model
 from pipeline.models.searched import build_blocks
 from pipeline.search import space
 from pipeline.search.costs import count_macs, count_parameters
-from pipeline.search.student import new_student, student_architecture
+from pipeline.search.lessons import Lessons
+from pipeline.search.student import new_student
 from tests.pipeline.published_tables import TABLES
 
-ARCHITECTURE = student_architecture(Architecture(), (64, 64))
+ARCHITECTURE = Lessons().architecture(Architecture(size=(64, 64)))
 
 
 @st.composite
