@@ -32,7 +32,8 @@ def write_scores(
     write_json(folder / f"{test}.json", {name: mean_scores(each) for name, each in scores.items()})
     columns = ([round(picture_error(one), 5) for one in each] for each in scores.values())
     # Frames go by number: their names are the user's, and this file is shared.
-    with atomic(folder / f"{test}.csv") as scratch, scratch.open("w", newline="") as file:
+    path = folder / f"{test}.csv"
+    with atomic(path) as scratch, scratch.open("w", newline="", encoding="utf-8") as file:
         csv.writer(file).writerows([("frame", *scores), *zip(frames, *columns, strict=True)])
 
 
@@ -48,7 +49,7 @@ def read_means(folder: Path, test: str, searched: Sequence[str]) -> dict[str, Sc
 
 
 def read_picture_errors(folder: Path, test: str, model: str) -> dict[int, float]:
-    with (folder / f"{test}.csv").open(newline="") as file:
+    with (folder / f"{test}.csv").open(newline="", encoding="utf-8") as file:
         return {int(row["frame"]): float(row[model]) for row in csv.DictReader(file)}
 
 

@@ -39,7 +39,7 @@ def chart_uri(draw: Callable[[], Figure]) -> str:
 
 def loss_curves(path: Path) -> str | None:
     """Every term of a stage's loss. None if the stage took no step."""
-    with path.open(newline="") as file:
+    with path.open(newline="", encoding="utf-8") as file:
         rows = list(csv.DictReader(file))
     if not rows:
         return None

@@ -25,7 +25,7 @@ class Search:
 def read_search(folder: Path) -> Search:
     summary = json.loads((folder / SUMMARY).read_bytes())
     with (folder / TRIALS).open(newline="", encoding="utf-8") as file:
-        trials = [trial for trial in csv.DictReader(file) if trial["delta1"]]
+        trials = [trial for trial in csv.DictReader(file) if not trial["failure"]]
     trials.sort(key=lambda trial: (trial["name"] != summary["winner"], -float(trial["delta1"])))
     figures = [accuracy_against_cost, *([accuracy_against_alpha] if summary["alpha_grid"] else [])]
     return Search(summary, trials[:LISTED], [chart_uri(partial(draw, folder)) for draw in figures])

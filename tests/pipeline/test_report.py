@@ -161,3 +161,10 @@ def test_the_page_works_in_a_browser(reported, width, tmp_path):
 
         assert page.errors == []
         assert page.requests == [path.as_uri()]
+
+
+def test_the_graphs_page_shows_the_search_and_the_small_model(smoke):
+    page = (smoke / "reports/index.html").read_text(encoding="utf-8")
+    trials = json.loads((smoke / "reports/scores/search/summary.json").read_text())["trials"]
+    assert f"{trials} networks trained" in page
+    assert "<b>Small</b>" in page and "<b>Distillation</b>" in page
