@@ -58,14 +58,14 @@ def read_card(folder: Path) -> Card:
 
 def load_model(folder: Path) -> DepthModel:
     card = read_card(folder)
-    with torch.device("meta"):  # skips the random start that the weights would replace
+    with torch.random.fork_rng(devices=[]):  # the random start, soon replaced, leaves no trace
         model = DepthModel(card)
     for name, part in _stored_parts(model):
         load_weights(part, _found(folder) / f"{name}.safetensors")
     if card.published_encoder:
         from pipeline.models.pretrained import load_pretrained  # the hub's client loads slowly
 
-        load_pretrained(model.encoder.to_empty(device="cpu"))
+        load_pretrained(model.encoder)
     return model.float().eval()
 
 
