@@ -62,12 +62,14 @@ def run() -> dict[str, Any]:
 def measure(line: str, root: Path, scale: int = 1, folder: Path | None = None) -> Cost:
     """Memory is that of the command and all its children, looked at fifty times a second."""
     words = [word.format(root=root, n=scale) for word in line.split()]
-    start, peak = time.perf_counter(), 0
+    start, peak, children = time.perf_counter(), 0, set()
     with (root / "log").open("w") as log:
         process = psutil.Popen([FATHOM, *words], cwd=folder, stdout=log, stderr=subprocess.STDOUT)
         while process.poll() is None:
             with suppress(psutil.Error):  # a process may end while it is looked at
-                family = (process, *process.children(recursive=True))
+                # A child counts from its second sighting: as it starts, it has its parent's size.
+                before, children = children, set(process.children(recursive=True))
+                family = (process, *before & children)
                 peak = max(peak, sum(member.memory_info().rss for member in family))
             time.sleep(0.02)
     if process.returncode:

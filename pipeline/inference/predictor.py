@@ -23,7 +23,8 @@ from pipeline.runtime.device import find_hardware
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-SKY_SHARE = 0.5  # of the far limit, which a sigmoid only approaches
+_SKY_SHARES = (0.15, 0.5)  # of the far limit, which a sigmoid only approaches
+_SKY_OVER_MEDIAN = 10
 _KEPT_BITS = np.uint32(0xFFFFFF00)  # exact to 0.003%, and a quarter of the size as an EXR
 _MOST_WORKERS = 4  # each may hold a gigabyte for a large photograph
 
@@ -61,8 +62,14 @@ class Predictor:
         lens = architecture.lens_factor(camera) if camera and unit == "metres" else 1.0
         factor = scale.item() * lens
         depth = relative[0, 0].cpu().numpy() * np.float32(factor)
-        sky = SKY_SHARE * architecture.depth_range[1] * factor
+        sky = _sky_from(depth, architecture.depth_range[1] * factor)
         return Prediction(depth, unit if camera else "relative", camera, sky)
+
+
+def _sky_from(depth: np.ndarray, far_limit: float) -> float:
+    """Well beyond the scene, and towards the limit."""
+    least, most = (share * far_limit for share in _SKY_SHARES)
+    return min(max(_SKY_OVER_MEDIAN * float(np.median(depth[::4, ::4])), least), most)
 
 
 def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:

@@ -12,8 +12,10 @@ from pipeline.inference.prediction import Prediction
 
 LONGEST_SIDE = 2048  # pixels; a larger picture's preview is scaled down
 _GREYS, _HUES = 16, 240  # the palette: black to white for lettering, then far to near
-_TURBO = cv2.applyColorMap(np.arange(8, 8 + _HUES, dtype=np.uint8), cv2.COLORMAP_TURBO)[:, 0, ::-1]
-_PALETTE = np.vstack([np.linspace([0] * 3, [255] * 3, _GREYS), _TURBO]).astype(np.uint8)
+_TURBO = cv2.applyColorMap(np.arange(8, 8 + _HUES, dtype=np.uint8), cv2.COLORMAP_TURBO)
+_PALETTE = np.vstack(
+    [np.linspace([0] * 3, [255] * 3, _GREYS), _TURBO.reshape(-1, 3)[:, ::-1]]
+).astype(np.uint8)
 
 
 def depth_limits(depth: np.ndarray, sky: float = np.inf) -> tuple[float, float]:

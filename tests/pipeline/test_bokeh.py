@@ -17,7 +17,7 @@ def blurred(grey, depth, focus, radius):
     return bokeh(np.dstack([np.uint8(grey)] * 3), np.float32(depth), lens)[..., 1]
 
 
-def test_the_disc_is_a_thin_lenss():
+def test_the_disc_has_the_size_that_optics_gives():
     # 50 mm at f/2 has a 25 mm aperture. Focused at 2 m, the horizon's disc is 25/2000 radians wide.
     lens = ThinLens(Camera.from_focal_35mm(50, 3600, 2400), 2, 2)
     assert lens.radius(np.array([np.inf, 2, 1])) == pytest.approx([31.25, 0, -31.25], rel=1e-3)

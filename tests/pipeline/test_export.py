@@ -32,6 +32,7 @@ def lively_model(name, folder, image):
     for module in model.modules():
         if isinstance(module, torch.nn.BatchNorm2d):
             module.momentum = 1.0
+            module.bias.data.fill_(2)  # else a deep random network is chaotic, even against itself
     with torch.no_grad():
         model(torch.tensor(np.stack([image, image[::-1]])).permute(0, 3, 1, 2) / 255)
     save_model(model, folder)
