@@ -87,7 +87,9 @@ def accuracy() -> dict[str, Any]:
         student = kind(model, views, school.lessons, course, hardware)
         started = time.process_time()
         train(student, course.schedule, hardware, None, [ProgressBar(kind.__name__, course.steps)])
-        return time.process_time() - started
+        taken = time.process_time() - started
+        student.settle_statistics()
+        return taken
 
     def seconds_a_step(kind: type[Student], model: DepthModel, course: Course) -> float:
         brief = course.model_copy(update={"steps": TIMED_STEPS})

@@ -16,5 +16,5 @@ search:
   budget: {macs: 165M}
   trial: {steps: 60, size: 160x48}
   final: {steps: 400, size: 320x96, pictures: 800, seed: 1}
-distil: {steps: 2500}
+distil: {steps: 4000}
 tests: [kitti_test, unseen]

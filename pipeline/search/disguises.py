@@ -10,7 +10,7 @@ import numpy as np
 
 Picture = tuple[np.ndarray, np.ndarray]  # (H, W, 3) uint8 and (H, W) depth, changed in place
 CLEARLY_NEARER = 0.8  # a ratio of depths; two floors never differ by as much
-SLICES, SLICE_WIDTHS = 4, (0.015, 0.3)  # as shares of the picture
+STRIP_WIDTHS = (0.2, 0.65)  # as shares of the picture
 
 
 def relit(image: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -33,20 +33,20 @@ def _strip(width: int, span: int, rng: np.random.Generator) -> slice:
 def splice(picture: Picture, other: Picture, rng: np.random.Generator) -> None:
     """An upright strip of `other`. Rows keep their meaning, but no scene can be recalled whole."""
     width = picture[1].shape[1]
-    strip = _strip(width, round(width * rng.uniform(0.2, 0.65)), rng)
+    strip = _strip(width, round(width * rng.uniform(*STRIP_WIDTHS)), rng)
     for own, theirs in zip(picture, other, strict=True):
         own[:, strip] = theirs[:, strip]
 
 
 def insert(picture: Picture, other: Picture, rng: np.random.Generator) -> None:
-    """Slices of things from `other`, where they would stand in front. Thin ones act as poles."""
+    """Things from `other`, moved sideways, wherever they would stand in front."""
     width = picture[1].shape[1]
-    for share in np.exp(rng.uniform(*np.log(SLICE_WIDTHS), SLICES)):
-        here, there = (_strip(width, round(width * share), rng) for _ in range(2))
-        arriving = other[1][:, there]
-        in_front = (arriving > 0) & (arriving < CLEARLY_NEARER * picture[1][:, here])
-        for own, theirs in zip(picture, other, strict=True):
-            own[:, here][in_front] = theirs[:, there][in_front]
+    span = round(width * rng.uniform(*STRIP_WIDTHS))
+    here, there = _strip(width, span, rng), _strip(width, span, rng)
+    arriving = other[1][:, there]
+    in_front = (arriving > 0) & (arriving < CLEARLY_NEARER * picture[1][:, here])
+    for own, theirs in zip(picture, other, strict=True):
+        own[:, here][in_front] = theirs[:, there][in_front]
 
 
 def repaint(picture: Picture, other: Picture, rng: np.random.Generator) -> None:

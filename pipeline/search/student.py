@@ -10,6 +10,7 @@ import torch
 from pydantic import NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.optim.swa_utils import update_bn
 from torch.utils.data import default_collate
 
 from pipeline.losses.labelled import differences
@@ -28,7 +29,7 @@ from pipeline.training.muon import Muon
 LOG_FLOOR = 0.1  # of the mean inverse depth: keeps the sky from dominating a log error
 COARSE_WEIGHT = 0.5  # of all the coarser heads together
 DETAIL_LR = 0.1  # at the full rate, its steps would draw the grid of cells into the depth
-START_PICTURES = 16
+START_PICTURES, SETTLING_BATCHES = 16, 32
 
 
 class Pictures(Protocol):
@@ -95,6 +96,13 @@ class Student(Objective):
         batch = default_collate([self.pictures[position] for position in positions])
         rng = np.random.default_rng([self.course.seed, positions[0], 1])
         return mixed(batch, self.lessons, rng)
+
+    def settle_statistics(self) -> None:
+        """Batch norm's, afresh from whole pictures: training left those of its last mixed ones."""
+        size = self.course.batch
+        firsts = range(0, size * min(SETTLING_BATCHES, self.course.steps), size)
+        batches = (torch.stack([self.pictures[n + i].image for i in range(size)]) for n in firsts)
+        update_bn(map(as_images, batches), self.model, self.hardware.device)
 
     def optimiser(self, schedule: Schedule) -> torch.optim.Optimizer:
         named = list(self.networks.named_parameters())

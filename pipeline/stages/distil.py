@@ -48,6 +48,7 @@ def run(course: Course, inputs: Inputs, out_dir: Path, report_dir: Path) -> None
     checkpoint = checkpoint_path(hardware, identity)
     history = train(student, course.schedule, hardware, checkpoint, callbacks)
     if member().writes:
+        student.settle_statistics()
         previews.refuse_collapse()
         write_curves(history, report_dir / "curves.csv")
         save_model(model, out_dir)

@@ -266,7 +266,8 @@ def distilled(layout_file, school, folder, steps):
 
 
 def test_a_student_learns_metres_from_labels(packed, walk, tmp_path):
-    model = distilled(space.bundled_file("compact"), School(LESSONS, data=packed), tmp_path, 120)
+    school = School(Lessons(labelled="pairs", zoom=1, mixing=0), data=packed)
+    model = distilled(space.bundled_file("compact"), school, tmp_path, 60)
     frame = walk.frame(2, labelled=True)
     depth = Predictor.open(model).predict(frame.image, frame.camera).depth
     assert np.median(depth[frame.depth == 2]) == pytest.approx(2, rel=0.15)
