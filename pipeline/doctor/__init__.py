@@ -11,7 +11,13 @@ from blender_gen.blender import find_blender
 from blender_gen.errors import Refusal
 from blender_gen.folder import read_manifest
 from blender_gen.pools import cores
-from pipeline.doctor.estimate import duration, render_sample_set, render_seconds, training_seconds
+from pipeline.doctor.estimate import (
+    duration,
+    render_sample_set,
+    render_seconds,
+    small_model_seconds,
+    training_seconds,
+)
 from pipeline.models.dinov2 import DinoV2
 from pipeline.models.pretrained import load_pretrained
 from pipeline.models.resnet import ResNet18
@@ -93,7 +99,7 @@ def _disk(settings: AllSettings) -> str:
 
 
 def _time(settings: AllSettings) -> str:
-    parts = {**render_seconds(settings), **training_seconds(settings)}
-    lines = [f"about {duration(sum(parts.values()))}, without ingestion, the search and scoring"]
+    parts = render_seconds(settings) | training_seconds(settings) | small_model_seconds(settings)
+    lines = [f"about {duration(sum(parts.values()))}, without ingestion, export and scoring"]
     lines += [f"{'':15}{name:<20}{duration(seconds)}" for name, seconds in parts.items()]
     return "\n".join(lines)

@@ -18,9 +18,12 @@ from pipeline.data.body_kit import ensure_body_kit
 from pipeline.data.packed import PackedSet
 from pipeline.runtime.gpu import training_hardware
 from pipeline.runtime.settings import NO_SOURCE
+from pipeline.search.lessons import Part, Views
+from pipeline.search.space import bundled_file, read_layout
+from pipeline.search.student import Course, Student, new_student
 from pipeline.stages.check import AllSettings
 from pipeline.stages.readiness import frames_to_render, trained_stages
-from pipeline.stages.rehearsal import rehearse
+from pipeline.stages.rehearsal import made_up_scene, rehearse, step_seconds
 from pipeline.stages.render import RenderSet
 from pipeline.stages.scale import Scaling
 from pipeline.stages.train import Training
@@ -86,7 +89,8 @@ def _distinct_pictures(settings: AllSettings, stage: Training | Scaling) -> dict
     if isinstance(stage, Scaling):
         draws = {stage.source: drawn - mixed, stage.mixed_in: mixed}
     else:
-        draws = {stage.video: drawn, stage.synthetic: drawn - mixed, stage.mixed_in: mixed}
+        triplets = stage.steps * stage.video_sampling.batch
+        draws = {stage.video: triplets, stage.synthetic: drawn - mixed, stage.mixed_in: mixed}
     return {
         source: int(min(count, _samples(settings, source) * (stage.views or math.inf)))
         for source, count in draws.items()
@@ -100,3 +104,26 @@ def _samples(settings: AllSettings, source: str) -> float:
         return wanted.count * max(1, wanted.frames - 2)
     folder = Path("data", source)
     return PackedSet(folder).count if (folder / "index.json").exists() else math.inf
+
+
+def small_model_seconds(settings: AllSettings) -> dict[str, float]:
+    """As if every trial were run, each on a network like the first."""
+    if not settings.searched:
+        return {}
+    search, size = settings.search, settings.lessons.architecture(settings.network).size
+    trials = search.most_trials * (1 + len(search.alpha_grid))
+    searching = trials * _course_seconds(settings, search.trial, search.trial.size)
+    if search.finalists > 1:
+        searching += search.finalists * _course_seconds(settings, search.final, search.final.size)
+    return {"search": searching, "distil": _course_seconds(settings, settings.distil, size)}
+
+
+def _course_seconds(settings: AllSettings, course: Course, size: tuple[int, int]) -> float:
+    lessons, hardware = settings.lessons, training_hardware()
+    architecture = lessons.architecture(settings.network).model_copy(update={"size": size})
+    layout = settings.search.starting_layout() or read_layout(bundled_file("compact"))
+    with made_up_scene(size) as scene:
+        parts = [Part(scene, scene.trainable, 1.0)]
+        views = Views(parts, lessons, architecture, course.schedule.sampling)
+        student = Student(new_student(layout, architecture, 0), views, lessons, course, hardware)
+        return course.steps * step_seconds(student, course.schedule, hardware)

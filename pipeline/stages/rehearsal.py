@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -27,7 +29,7 @@ from pipeline.stages.train import Training
 from pipeline.training.batches import LabelBatches, VideoBatches
 from pipeline.training.depth_objective import DepthObjective
 from pipeline.training.forward import Forward
-from pipeline.training.loop import Objective, train
+from pipeline.training.loop import Objective, Schedule, train
 from pipeline.training.scale_objective import ScaleObjective
 
 STEPS = 4  # the first also fills caches, and is not timed
@@ -43,16 +45,29 @@ class Pace:
 def rehearse(
     settings: Training | Scaling, network: Architecture, hardware: Hardware, batch: int
 ) -> Pace:
-    brief = {"steps": STEPS, "batch": batch, "views": 1, "compile": False, "lr": 1e-9}
-    settings, model = settings.model_copy(update=brief), DepthModel(Card(architecture=network))
-    frozen, times = isinstance(settings, Scaling) or not settings.encoder_lr, []
-    with tempfile.TemporaryDirectory(prefix="fathom-") as scratch, no_progress():
-        pack(_walk(*(max(side, SMALLEST_SCENE) for side in network.size)), Path(scratch))
-        forward = Forward(model, hardware, Path(scratch, "features") if frozen else None)
-        objective = _objective(settings, forward, PackedSet(Path(scratch)))
-        train(objective, settings, hardware, None, [lambda *_: times.append(time.perf_counter())])
+    settings = settings.model_copy(update={"batch": batch, "views": 1})
+    model = DepthModel(Card(architecture=network))
+    frozen = isinstance(settings, Scaling) or not settings.encoder_lr
+    with made_up_scene(network.size) as scene:
+        forward = Forward(model, hardware, scene.folder / "features" if frozen else None)
+        step = step_seconds(_objective(settings, forward, scene), settings, hardware)
         cached = frozen and hardware.device.type == "cpu"
-        return Pace(float(np.median(np.diff(times))), _encoding(forward) if cached else 0.0)
+        return Pace(step, _encoding(forward) if cached else 0.0)
+
+
+@contextmanager
+def made_up_scene(size: tuple[int, int]) -> Iterator[PackedSet]:
+    """One triplet, and one labelled frame to train on."""
+    with tempfile.TemporaryDirectory(prefix="fathom-") as scratch, no_progress():
+        pack(_walk(*(max(side, SMALLEST_SCENE) for side in size)), Path(scratch))
+        yield PackedSet(Path(scratch))
+
+
+def step_seconds(objective: Objective, schedule: Schedule, hardware: Hardware) -> float:
+    times: list[float] = []
+    brief = schedule.model_copy(update={"steps": STEPS, "compile": False, "lr": 1e-9})
+    train(objective, brief, hardware, None, [lambda *_: times.append(time.perf_counter())])
+    return float(np.median(np.diff(times)))
 
 
 def _objective(settings: Training | Scaling, forward: Forward, scene: PackedSet) -> Objective:
@@ -63,7 +78,7 @@ def _objective(settings: Training | Scaling, forward: Forward, scene: PackedSet)
     video = pose = None
     if settings.video != NO_SOURCE:
         pose = PoseNetwork() if settings.video_loss.pose == "network" else None
-        video = VideoBatches(scene, network, settings.sampling, solved=not pose)
+        video = VideoBatches(scene, network, settings.video_sampling, solved=not pose)
     synthetic = None if settings.synthetic == NO_SOURCE else labels
     return DepthObjective(forward, settings, video, synthetic, pose)
 

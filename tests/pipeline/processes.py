@@ -14,7 +14,7 @@ LOOPBACK = {"GLOO_SOCKET_IFNAME": "lo0" if sys.platform == "darwin" else "lo"}
 PATIENCE_SECONDS = 300
 
 
-def wait_for(condition, pause=0.002):
+def wait_for(condition, pause=0.02):
     deadline = time.monotonic() + PATIENCE_SECONDS
     while not condition():
         assert time.monotonic() < deadline
@@ -49,14 +49,10 @@ class Job:
                 action(process)
 
     def freeze_when(self, condition):
-        """Stops every process at a moment when `condition` holds."""
-        while True:
-            wait_for(lambda: condition() or self.main.poll() is not None)
-            assert self.main.poll() is None, self.log.read_text()
-            self.signal_all(psutil.Process.suspend)
-            if condition():
-                return
-            self.signal_all(psutil.Process.resume)
+        """Stops every process as soon as `condition` holds."""
+        wait_for(lambda: condition() or self.main.poll() is not None)
+        assert self.main.poll() is None, self.log.read_text()
+        self.signal_all(psutil.Process.suspend)
 
     def finish(self, status=0):
         assert self.main.wait(PATIENCE_SECONDS) == status, self.log.read_text()

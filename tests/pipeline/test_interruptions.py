@@ -20,6 +20,20 @@ SETTINGS = (
     *("render.synthetic.count=2", "render.synthetic.size=64x64", "stage1.synthetic=synthetic"),
     *(f"stage1.steps={STEPS}", "stage1.batch=2"),
 )
+# Saves after every step. On request, the disk stalls halfway through replacing a checkpoint.
+EAGER_CHECKPOINTS = """
+import os
+
+INTERVAL_SECONDS, save_whole = 0, save_file
+
+
+def save_file(tensors, path, notes):
+    save_whole(tensors, path, notes)
+    if os.environ.get("STALL") and any(path.parent.glob("[!.]*")):
+        os.truncate(path, path.stat().st_size // 2)
+        Path(os.environ["STALL"]).touch()
+        time.sleep(600)
+"""
 STAGE = ("python", "-m", "pipeline.stages", "train", "stage1")
 REPRO = ("dvc", "repro", "--single-item", "train@stage1")
 EXPERIMENT = ("dvc", "exp", "run", "--single-item", "train@stage1")
@@ -27,7 +41,7 @@ EXPERIMENT = ("dvc", "exp", "run", "--single-item", "train@stage1")
 
 @pytest.fixture(scope="module")
 def prepared(tmp_path_factory):
-    """A project with stage 1's data, from a relative path, which saves after every step."""
+    """A project with stage 1's data, which comes from a relative path."""
     folder = copy_checkout(tmp_path_factory.mktemp("prepared"))
     (folder / "my walk").mkdir()
     for index in range(5):
@@ -35,7 +49,7 @@ def prepared(tmp_path_factory):
     with (folder / ".gitignore").open("a") as ignored:
         ignored.write("/my walk\n")
     with (folder / "pipeline/training/checkpoint.py").open("a") as source:
-        source.write("INTERVAL_SECONDS = 0\n")
+        source.write(EAGER_CHECKPOINTS)
     run(folder, "fathom", "profile", "demo", *SETTINGS)
     run(folder, "dvc", "repro", "ingest@video", "pack@synthetic")
     commit(folder)
@@ -63,12 +77,12 @@ def saved(project):
 
 
 def saving_again(project):
-    earlier = set(project.glob("work/checkpoints/.*"))
-    return lambda: saved(project)() and set(project.glob("work/checkpoints/.*")) - earlier
+    return (project.parent / "stalled").exists
 
 
 def kill_when(moment, project, *command):
-    with Job(project, *command) as job:
+    stall = str(project.parent / "stalled") if moment is saving_again else ""
+    with Job(project, *command, STALL=stall) as job:
         job.freeze_when(moment(project))
 
 

@@ -140,7 +140,7 @@ def test_the_doctor_passes_a_ready_machine_and_names_each_fault(use_profile, cap
     assert examine()
     found = capsys.readouterr().out
     assert re.search(r"Time +about \d+ (s|min)", found)
-    assert all(part in found for part in ("render synthetic", "stage1", "stage3"))
+    assert all(part in found for part in ("render synthetic", "stage1", "stage3", "distil"))
     monkeypatch.setenv("FATHOM_BLENDER", "absent")
     monkeypatch.setenv("FATHOM_WEIGHTS", "absent")
     assert not examine()
