@@ -151,6 +151,7 @@ stages:
         - pipeline/geometry/bundle.py
         - pipeline/geometry/camera.py
         - pipeline/geometry/motion.py
+        - pipeline/geometry/movers.py
         - pipeline/geometry/resize.py
         - pipeline/geometry/tracking.py
         - pipeline/geometry/warp.py
@@ -219,6 +220,7 @@ stages:
       - pipeline/geometry/bundle.py
       - pipeline/geometry/camera.py
       - pipeline/geometry/motion.py
+      - pipeline/geometry/movers.py
       - pipeline/geometry/resize.py
       - pipeline/geometry/tracking.py
       - pipeline/inference/network_input.py
@@ -284,6 +286,7 @@ stages:
         - pipeline/geometry/camera.py
         - pipeline/geometry/motion.py
         - pipeline/geometry/resize.py
+        - pipeline/geometry/tracking.py
         - pipeline/inference/network_input.py
         - pipeline/inference/prediction.py
         - pipeline/inference/predictor.py
@@ -337,6 +340,7 @@ stages:
         - pipeline/geometry/bundle.py
         - pipeline/geometry/camera.py
         - pipeline/geometry/motion.py
+        - pipeline/geometry/movers.py
         - pipeline/geometry/resize.py
         - pipeline/geometry/tracking.py
         - pipeline/inference/network_input.py
@@ -421,6 +425,7 @@ stages:
         - pipeline/geometry/bundle.py
         - pipeline/geometry/camera.py
         - pipeline/geometry/motion.py
+        - pipeline/geometry/movers.py
         - pipeline/geometry/resize.py
         - pipeline/geometry/tracking.py
         - pipeline/inference/network_input.py
@@ -487,6 +492,7 @@ stages:
         - pipeline/geometry/bundle.py
         - pipeline/geometry/camera.py
         - pipeline/geometry/motion.py
+        - pipeline/geometry/movers.py
         - pipeline/geometry/resize.py
         - pipeline/geometry/tracking.py
         - pipeline/inference/export.py
@@ -540,6 +546,7 @@ stages:
       - pipeline/geometry/camera.py
       - pipeline/geometry/motion.py
       - pipeline/geometry/resize.py
+      - pipeline/geometry/tracking.py
       - pipeline/inference/exported.py
       - pipeline/inference/network_input.py
       - pipeline/inference/onnx_graph.py
@@ -618,6 +625,7 @@ stages:
       - pipeline/geometry/camera.py
       - pipeline/geometry/motion.py
       - pipeline/geometry/resize.py
+      - pipeline/geometry/tracking.py
       - pipeline/inference/cloud.py
       - pipeline/inference/network_input.py
       - pipeline/inference/prediction.py

@@ -1,4 +1,4 @@
-# Written by `fathom profile demo` (checksum 6158a35f9c6f0127). Edit it freely.
+# Written by `fathom profile demo` (checksum 0731716969b279c2). Edit it freely.
 
 # The sets to render. Each becomes a source of its name.
 render:
@@ -66,6 +66,8 @@ stage1:
   # On a GPU, compile the step and replay it as a CUDA graph. Meant for long runs.
   compile: false
   seed: 0
+  # The triplets of a step, as a multiple of `batch`.
+  video_ratio: 1.0
   # The encoder's multiple of lr. 0 freezes it, and its features are cached.
   encoder_lr: 0.0
   video_loss:
@@ -107,6 +109,7 @@ stage2:
   mixed_share: 0.5
   compile: false
   seed: 0
+  video_ratio: 1.0
   encoder_lr: 0.0
   video_loss:
     pose: solved

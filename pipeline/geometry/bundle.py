@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import copy
+
 import cv2
 import numpy as np
 from scipy.linalg import block_diag
@@ -19,6 +21,13 @@ class Bundle:
         self.noise = noise
         self.transforms = np.tile(np.eye(4), (len(observed), 1, 1))
         self.inverse_depth = np.zeros(len(rays))
+
+    def subset(self, chosen: np.ndarray) -> Bundle:
+        part = copy.copy(self)
+        part.rays, part.inverse_depth = self.rays[chosen], self.inverse_depth[chosen]
+        part.seen, part.observed = self.seen[:, chosen], self.observed[:, chosen]
+        part.transforms = self.transforms.copy()
+        return part
 
     def start_from(self, view: int) -> bool:
         """One neighbour's pose by the essential matrix, the others' from the points it gives."""
@@ -41,6 +50,15 @@ class Bundle:
             return False
         self._triangulate(others[0] if view else others[-1])  # the far end of the run
         return True
+
+    def start_at(self, transforms: np.ndarray) -> None:
+        """Given poses, and the depths that suit all the views best."""
+        self.transforms = transforms.copy()
+        for view in range(len(transforms)):
+            self._triangulate(view)
+        error, _, by_depth = self.linearise()
+        curvature = np.square(by_depth).sum(axis=(0, 2)) + 1e-6
+        self.inverse_depth -= (by_depth * error).sum(axis=(0, 2)) / curvature
 
     def _triangulate(self, view: int) -> None:
         turned, shift = self.rays @ self.transforms[view, :3, :3].T, self.transforms[view, :3, 3]

@@ -73,6 +73,8 @@ class AllSettings(Settings):
             raise ValueError("network.encoder: is the teacher's; use dinov2 or resnet18")
         for name in ("stage1", "stage2", "stage3", *(["distil"] if self.searched else [])):
             self.cluster.require_even_shares(getattr(self, name).batch, f"{name}.batch")
+        for name, stage in (("stage1", self.stage1), ("stage2", self.stage2)):
+            self.cluster.require_even_shares(stage.video_sampling.batch, f"{name}.video_ratio")
         return self
 
     @model_validator(mode="after")

@@ -97,10 +97,11 @@ def _train(
     video = PackedSet(inputs.video) if inputs.video else None
     synthetic = [PackedSet(folder) for folder in inputs.synthetic]
     sources = [video, *synthetic] if video else synthetic
+    triplets = video and VideoBatches(video, architecture, settings.video_sampling, solved=not pose)
     objective = DepthObjective(
         Forward(model, hardware, None if settings.encoder_lr else feature_folder()),
         settings,
-        VideoBatches(video, architecture, settings.sampling, solved=not pose) if video else None,
+        triplets,
         LabelBatches(synthetic, architecture, settings.sampling) if synthetic else None,
         pose,
     )

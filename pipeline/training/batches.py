@@ -18,6 +18,7 @@ from pipeline.data import augment
 from pipeline.data.packed import PackedSet
 from pipeline.geometry.camera import Camera
 from pipeline.geometry.motion import Motion
+from pipeline.geometry.movers import still_pixels
 from pipeline.geometry.tracking import MAX_CORNERS
 from pipeline.models.card import Architecture
 from pipeline.runtime.team import Member, member
@@ -31,6 +32,7 @@ class VideoBatch(NamedTuple):
     intrinsics: Tensor  # (B, 3, 3)
     transforms: Tensor  # (B, 2, 4, 4) as solved, from the target to each neighbour
     points: Tensor  # (B, N, 5): x and y in pixels, inverse depth, its uncertainty, 0 for padding
+    still: Tensor  # (B, 1, H, W) bool: false on what moves by itself, as far as is known
 
 
 class LabelBatch(NamedTuple):
@@ -100,18 +102,22 @@ class VideoBatches:
             jitter = augment.draw_jitter(rng, clean[1])
             jittered = np.stack([cv2.transform(image, jitter) for image in clean])
         camera = frames[1].camera
-        geometry = (camera.matrix, *_padded_motion(motion, camera))
-        arrays = (clean, jittered, *(array.astype(np.float32) for array in geometry))
+        still = still_pixels(motion, camera) if motion else np.ones(clean.shape[1:3], bool)
+        geometry = (camera.matrix, *_padded_motion(motion, camera, still))
+        arrays = (clean, jittered, *(array.astype(np.float32) for array in geometry), still[None])
         return VideoBatch(*map(torch.from_numpy, arrays))
 
 
-def _padded_motion(motion: Motion | None, camera: Camera) -> tuple[np.ndarray, np.ndarray]:
+def _padded_motion(
+    motion: Motion | None, camera: Camera, still: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     if motion is None:
         return np.empty(0), np.empty(0)
     pixels = camera.pixels(motion.rays)
     inside = ((pixels >= 0) & (pixels <= (camera.width - 1, camera.height - 1))).all(axis=1)
+    x, y = np.where(inside, pixels.T, 0).round().astype(int)
     points = np.tile([0.0, 0, 1, 1, 0], (MAX_CORNERS, 1))
-    columns = (pixels, motion.inverse_depth, motion.uncertainty, inside)
+    columns = (pixels, motion.inverse_depth, motion.uncertainty, inside & still[y, x])
     points[: len(pixels)] = np.column_stack(columns)
     return motion.transforms, points
 

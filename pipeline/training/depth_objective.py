@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import math
+from dataclasses import replace
 from typing import Any
 
 import torch
-from pydantic import NonNegativeFloat
+from pydantic import NonNegativeFloat, PositiveFloat
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -14,7 +16,7 @@ from pipeline.models.guided_decoder import GuidedDecoder
 from pipeline.models.pose import PoseNetwork
 from pipeline.runtime.settings import Settings
 from pipeline.runtime.team import joined_mean
-from pipeline.training.batches import LabelBatch, LabelBatches, VideoBatch, VideoBatches
+from pipeline.training.batches import LabelBatch, LabelBatches, Sampling, VideoBatch, VideoBatches
 from pipeline.training.forward import Forward
 from pipeline.training.loop import Objective, Schedule
 from pipeline.training.two_optimisers import MuonAndAdam
@@ -43,10 +45,16 @@ class SyntheticLoss(Settings):
 
 
 class Recipe(Schedule):
+    video_ratio: PositiveFloat = 1.0
+    """The triplets of a step, as a multiple of `batch`."""
     encoder_lr: NonNegativeFloat = 0.0
     """The encoder's multiple of lr. 0 freezes it, and its features are cached."""
     video_loss: VideoLoss = VideoLoss()
     synthetic_loss: SyntheticLoss = SyntheticLoss()
+
+    @property
+    def video_sampling(self) -> Sampling:
+        return replace(self.sampling, batch=math.ceil(self.batch * self.video_ratio))
 
 
 class DepthObjective(Objective):

@@ -58,6 +58,7 @@ def image_losses(
     error = PhotometricError(target)
     unwarped = torch.minimum(error(earlier), error(later))
     unwarped = unwarped + 1e-5 * torch.randn_like(unwarped[:1])  # breaks ties with the warped ones
+    unwarped = unwarped * batch.still  # 0 always wins, which keeps movers out
     photometric = smooth = target.new_zeros(())
     for scale, sigma in enumerate(sigmas):
         full = functional.interpolate(sigma, target.shape[2:], mode="bilinear") if scale else sigma

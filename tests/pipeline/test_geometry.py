@@ -11,6 +11,7 @@ from pipeline.data import augment
 from pipeline.data.samples import Frame
 from pipeline.geometry.camera import Camera
 from pipeline.geometry.motion import solve_motion
+from pipeline.geometry.movers import still_pixels
 from pipeline.geometry.resize import resize_label, resize_prediction
 from pipeline.geometry.tracking import track
 from pipeline.geometry.warp import invert, reproject, rigid_transform
@@ -109,3 +110,23 @@ def test_still_and_blank_pictures_give_no_motion(walk):
     frame = replace(walk, step=0).frame(0)
     for image in (frame.image, np.zeros_like(frame.image)):
         assert solve_motion(*track(image, [image, image]), frame.camera) is None
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_someone_who_keeps_pace_is_masked_and_leaves_the_motion_right(seed):
+    rng = np.random.default_rng(seed)
+    corners, depth = rng.uniform(0, 240, (900, 2)), rng.uniform(2, 5, 900)
+    points = np.column_stack([OFF_CENTRE.rays(corners), np.ones(900)]) * depth[:, None]
+    seen = points + np.array([[-0.2, 0, 0], [0.2, 0, 0]])[:, None]
+    matches = OFF_CENTRE.pixels(seen[..., :2] / seen[..., 2:])
+    rider = corners[:, 0] < 130  # over half of the picture, as in a selfie
+    matches[:, rider] = corners[rider] + rng.normal(0, 0.7, (2, 1, 2))
+    motion = solve_motion(corners, matches + rng.normal(0, 0.1, matches.shape), OFF_CENTRE)
+    step = 0.2 / np.median(depth[~rider])
+    assert motion.transforms[1, :3, 3] == pytest.approx([step, 0, 0], abs=0.004)
+    assert OFF_CENTRE.pixels(motion.rays)[:, 0].min() >= 130
+    still = still_pixels(motion, OFF_CENTRE)
+    assert still[:240, :115].mean() < 0.05
+    assert still[:240, 145:240].all()
+    mirrored = still_pixels(motion.mirrored(), OFF_CENTRE.flipped())
+    assert (mirrored[:, ::-1] == still).mean() > 0.99

@@ -13,7 +13,9 @@ from pipeline.models.saved import digest_model, load_model, read_card, save_mode
 from pipeline.runtime.device import find_hardware
 from pipeline.stages import evaluate, scale, train
 from pipeline.training import checkpoint, feature_cache, loop
-from pipeline.training.batches import LabelBatches, Sampling
+from pipeline.training.batches import LabelBatches, Sampling, VideoBatches
+from pipeline.training.two_optimisers import MuonAndAdam
+from pipeline.training.video_loss import image_losses
 
 PAPERS = {"encoder_lr": 1, "views": 0, "video_loss": {"pose": "network"}}
 
@@ -41,6 +43,31 @@ def test_a_second_source_gets_its_share_and_all_its_samples_are_seen(packed, mon
     assert sorted(sample for source, sample in seen if source is first) == sorted(
         [0, 1, 2, 3, 4] * 3
     )
+
+
+def test_masked_pixels_get_no_photometric_gradient(packed):
+    video = PackedSet(packed / "video")
+    batch = VideoBatches(video, Architecture(size=(128, 96)), Sampling(2, 0, 1), solved=True)(0)
+    batch.still[..., :64] = False
+    inverse_depth = torch.full((2, 1, 96, 128), 0.7, requires_grad=True)
+    terms = image_losses([inverse_depth], lambda same: same, batch.transforms.unbind(1), batch)
+    terms["photometric"].backward()
+    assert not inverse_depth.grad[..., :62].any()
+    assert inverse_depth.grad[..., 64:].any()
+
+
+def test_muon_and_adam_each_take_their_own_step_after_a_reload():
+    matrix, vector = nn.Parameter(torch.zeros(4, 4)), nn.Parameter(torch.zeros(4))
+    optimiser = MuonAndAdam([{"params": [matrix]}], [{"params": [vector]}], 0)
+    for _ in range(2):
+        optimiser.load_state_dict(optimiser.state_dict())
+        for group in optimiser.param_groups:
+            group["lr"] = 0.1
+        matrix.grad, vector.grad = torch.diag(torch.tensor([4.0, 3, 2, 1])), torch.ones(4)
+        optimiser.step()
+    assert vector.tolist() == pytest.approx([-0.2] * 4)
+    assert matrix.diag().tolist() == pytest.approx([-0.2] * 4, rel=0.35)
+    assert optimiser.state[vector]["step"] == 2
 
 
 def test_three_stages_learn_a_scene_in_metres(packed, tmp_path):
