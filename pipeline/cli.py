@@ -215,9 +215,9 @@ def export(
         str | None,
         Option(metavar="WxH", help="Of the pictures that it takes. By default the training size."),
     ] = None,
-    int8: Annotated[bool, Option("--int8", help="In 8-bit integers; needs --calibration.")] = False,
+    int8: Annotated[bool, Option("--int8", help="In 8-bit integers: a smaller file.")] = False,
     calibration: Annotated[
-        Path | None, Option(help="A folder of pictures like those that it will see.")
+        Path | None, Option(help="For --int8: a folder of pictures like those it will see.")
     ] = None,
     model: Model = None,
 ) -> None:

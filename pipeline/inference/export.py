@@ -16,7 +16,7 @@ from blender_gen.errors import Refusal
 from pipeline.data.images import is_picture, read_image
 from pipeline.geometry.camera import Camera
 from pipeline.inference.exported import CARD_KEY, graph_inputs
-from pipeline.inference.int8 import quantise
+from pipeline.inference.int8 import quantise, quantise_weights
 from pipeline.inference.network_input import resampling_matrix
 from pipeline.inference.onnx_graph import trace
 from pipeline.inference.phone_operators import TRANSLATIONS, name_absent_inputs
@@ -72,6 +72,7 @@ def export_model(
     """`size` is that of the pictures which the file takes; by default, the training size.
 
     `calibration` is (H, W, 3) uint8 pictures of any size, like those that the file will see.
+    An `int8` file needs them, unless it is of a DINOv2 model.
     """
     if out.suffix.lower() != ".onnx":
         raise Refusal(f"{out}: is not an ONNX file's name; end it in .onnx")
@@ -79,14 +80,17 @@ def export_model(
         raise Refusal(f"size: cannot be {size[0]}x{size[1]}; use sides of 16 to {SIDES[-1]}")
     model = load_model(model_dir)
     width, height = size or model.card.architecture.size
-    pictures = islice(calibration, CALIBRATION_PICTURES if int8 else 0)
+    calibrated = int8 and model.card.architecture.encoder != "dinov2"
+    pictures = islice(calibration, CALIBRATION_PICTURES if calibrated else 0)
     examples = [graph_inputs(picture, None, (width, height)) for picture in pictures]
-    if int8 and not examples:
+    if calibrated and not examples:
         raise Refusal("int8: needs pictures to set its ranges; name a folder with --calibration")
     inputs = {"image": torch.zeros(1, height, width, 3).byte(), "focal_px": torch.ones(1)}
     graph = trace(_Whole(model, width, height), inputs, translations=TRANSLATIONS)
-    if int8:
+    if calibrated:
         graph = quantise(graph, iter(examples))
+    elif int8:
+        quantise_weights(graph.graph)
     name_absent_inputs(graph.graph)
     graph.doc_string = _DESCRIPTION
     onnx.helper.set_model_props(graph, {CARD_KEY: model.card.model_dump_json()})

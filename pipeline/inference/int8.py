@@ -5,10 +5,12 @@ from __future__ import annotations
 import logging
 import tempfile
 from collections.abc import Iterator
+from itertools import dropwhile
 from pathlib import Path
 
 import numpy as np
 import onnx
+from onnx import helper, numpy_helper
 from onnxruntime.quantization import CalibrationDataReader, QuantType, quantize_static
 
 Inputs = dict[str, np.ndarray]
@@ -25,7 +27,7 @@ class _Reader(CalibrationDataReader):
 
 
 def quantise(graph: onnx.ModelProto, examples: Iterator[Inputs]) -> onnx.ModelProto:
-    """`examples` set the range of each activation."""
+    """Weights and activations. `examples` set the range of each activation."""
     nodes = _integer_nodes(graph.graph)
     logging.getLogger().addFilter(_is_no_advice)
     with tempfile.TemporaryDirectory() as folder:
@@ -40,10 +42,33 @@ def quantise(graph: onnx.ModelProto, examples: Iterator[Inputs]) -> onnx.ModelPr
             per_channel=True,
             reduce_range=True,  # full-range weights overflow on x86 processors without VNNI
             activation_type=QuantType.QUInt8,
-            # A transformer's residual stream has outliers that 8 bits cannot hold.
-            extra_options={"OpTypesToExcludeOutputQuantization": ["MatMul"]},
         )
         return onnx.load(result)
+
+
+def quantise_weights(graph: onnx.GraphProto) -> None:
+    """For a transformer, whose activations have outliers that 8 bits cannot hold.
+
+    The file shrinks as much. A runtime restores the floats as it loads it.
+    """
+    stored = {weight.name: weight for weight in graph.initializer}
+    # The products before the first convolution resize the picture.
+    layers = dropwhile(lambda node: node.op_type != "Conv", _before_the_heads(graph))
+    summed_axes = {
+        node.input[1]: (1, 2, 3) if node.op_type == "Conv" else (0,)
+        for node in layers
+        if node.op_type in ("Conv", "MatMul") and node.input[1] in stored
+    }
+    for name, axes in summed_axes.items():
+        values = numpy_helper.to_array(stored[name])
+        step = np.abs(values).max(axis=axes, keepdims=True).clip(1e-12) / np.float32(127)
+        levels, floats, steps = (f"{name}.{part}" for part in ("levels", "floats", "steps"))
+        stored[name].CopyFrom(numpy_helper.from_array(np.rint(values / step).astype("i1"), levels))
+        graph.initializer.append(numpy_helper.from_array(step, steps))
+        graph.node.insert(0, helper.make_node("Mul", [floats, steps], [name]))
+        graph.node.insert(
+            0, helper.make_node("Cast", [levels], [floats], to=onnx.TensorProto.FLOAT)
+        )
 
 
 def _is_no_advice(record: logging.LogRecord) -> bool:
@@ -52,7 +77,7 @@ def _is_no_advice(record: logging.LogRecord) -> bool:
 
 
 def _integer_nodes(graph: onnx.GraphProto) -> list[onnx.NodeProto]:
-    """Layers with weights, and the glue between convolutions."""
+    """Convolutions, and the glue between them."""
     weights = {weight.name for weight in graph.initializer}
     nodes: list[onnx.NodeProto] = []
     integers: set[str] = set()
@@ -61,8 +86,6 @@ def _integer_nodes(graph: onnx.GraphProto) -> list[onnx.NodeProto]:
         if node.op_type == "Conv" or (node.op_type in _GLUE and operands <= integers):
             nodes.append(node)
             integers.update(node.output)
-        elif node.op_type == "MatMul" and node.input[1] in weights and nodes:
-            nodes.append(node)  # but not the very first, which resize the picture
     return nodes
 
 

@@ -46,6 +46,12 @@ def _pixel_unshuffle(x: Value, downscale_factor: int) -> Value:
     return op.Reshape(cells, [batch, channels * step**2, rows, columns])
 
 
+def _pixel_shuffle(x: Value, upscale_factor: int) -> Value:
+    """NNAPI has only the order DCR, which for a result of one channel is torch's too."""
+    order = "DCR" if x.shape[1] == upscale_factor**2 else "CRD"
+    return op.DepthToSpace(x, blocksize=upscale_factor, mode=order)
+
+
 def _softplus(x: Value) -> Value:
     return op.Softplus(x)
 
@@ -58,6 +64,7 @@ TRANSLATIONS: dict[Callable, Callable] = {
     torch.ops.aten.select.int: _select,
     torch.ops.aten.pad.default: _pad,
     torch.ops.aten.pixel_unshuffle.default: _pixel_unshuffle,
+    torch.ops.aten.pixel_shuffle.default: _pixel_shuffle,
     torch.ops.aten.softplus.default: _softplus,
     torch.ops.aten.reciprocal.default: _reciprocal,
 }

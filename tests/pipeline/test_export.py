@@ -73,6 +73,18 @@ def test_another_size_is_resized_inside_and_int8_stays_close(untrained, walk, tm
     assert analyze_model(file)
 
 
+@pytest.mark.slow
+def test_a_transformers_int8_file_needs_no_pictures_and_stays_close(walk, tmp_path):
+    frame, file = walk.frame(0), tmp_path / "a.onnx"
+    folder = lively_model("dinov2", tmp_path / "model", frame.image)
+    export_model(folder, file, (128, 96), int8=True)
+    models = pipeline.load(folder), Exported(file)
+    expected, found = (model.predict_coarse(frame.image, frame.camera).depth for model in models)
+    assert np.abs(found / expected - 1).max() < 0.01
+    assert file.stat().st_size < 0.3 * sum(part.stat().st_size for part in folder.iterdir())
+    assert analyze_model(file)
+
+
 @pytest.mark.parametrize(
     ("name", "options", "message"),
     [
