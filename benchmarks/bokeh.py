@@ -85,7 +85,7 @@ def _portrait(renderer: Any, index: int) -> Portrait | None:
 
 def _masked_blurs(portrait: Portrait) -> Iterator[np.ndarray]:
     """The whole picture blurred, or the background alone; behind a hard or a feathered mask."""
-    image, mask = np.float32(portrait.sharp), np.float32(np.dstack([portrait.person] * 3))
+    image, mask = portrait.sharp.astype("f4"), np.dstack([portrait.person] * 3).astype("f4")
     for sigma in np.arange(0.5, HORIZON_RADIUS, 0.25).tolist():
         whole, masked, weight = (
             cv2.GaussianBlur(values, (0, 0), sigma)
@@ -98,6 +98,6 @@ def _masked_blurs(portrait: Portrait) -> Iterator[np.ndarray]:
 
 def _psnr(picture: np.ndarray, portrait: Portrait) -> float:
     disc = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * BAND + 1,) * 2)
-    band = cv2.morphologyEx(np.uint8(portrait.person), cv2.MORPH_GRADIENT, disc) > 0
+    band = cv2.morphologyEx(portrait.person.view(np.uint8), cv2.MORPH_GRADIENT, disc) > 0
     error = picture[band].astype(float) - portrait.blurred[band]
     return float(10 * np.log10(255**2 / np.mean(error**2)))

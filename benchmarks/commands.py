@@ -21,6 +21,7 @@ from PIL import Image
 
 from benchmarks.predict import write_folder
 from blender_gen.errors import Refusal
+from pipeline.data.images import read_image
 
 FATHOM = Path(sys.executable).with_name("fathom")
 SCALES = (1, 10)
@@ -62,7 +63,7 @@ def run() -> dict[str, Any]:
 def measure(line: str, root: Path, scale: int = 1, folder: Path | None = None) -> Cost:
     """Memory is that of the command and all its children, looked at fifty times a second."""
     words = [word.format(root=root, n=scale) for word in line.split()]
-    start, peak, children = time.perf_counter(), 0, set()
+    start, peak, children = time.perf_counter(), 0, set[psutil.Process]()
     with (root / "log").open("w") as log:
         process = psutil.Popen([FATHOM, *words], cwd=folder, stdout=log, stderr=subprocess.STDOUT)
         while process.poll() is None:
@@ -78,11 +79,11 @@ def measure(line: str, root: Path, scale: int = 1, folder: Path | None = None) -
 
 
 def write_inputs(root: Path, scale: int) -> None:
-    first, second, *_ = map(Image.open, write_folder(root / f"folder{scale}", 10 * scale))
+    first, second = map(read_image, write_folder(root / f"folder{scale}", 10 * scale)[:2])
     side = round((scale * 100_000) ** 0.5)
     photo = np.tile(first, (9, 4, 1))[: 3 * side, : 4 * side]
     Image.fromarray(photo).save(root / f"{scale}.jpg", quality=92)
-    _write_walk(root / f"{scale}.mp4", np.asarray(first), np.asarray(second), 30 * scale)
+    _write_walk(root / f"{scale}.mp4", first, second, 30 * scale)
 
 
 def _write_walk(path: Path, wall: np.ndarray, posts: np.ndarray, frames: int) -> None:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from numbers import Real
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pillow_heif
@@ -59,7 +60,7 @@ def read_quarter_turns(path: Path) -> int:
         return _QUARTER_TURNS.get(image.info.get("original_orientation") or orientation, 0)
 
 
-def read_keepsakes(path: Path) -> dict[str, bytes]:
+def read_keepsakes(path: Path) -> dict[str, Any]:
     """What an edited copy keeps, as options of `Image.save`: the colour profile and the date.
 
     All else is left behind, since the place may be in the EXIF, a maker's note or the XMP.
@@ -67,7 +68,7 @@ def read_keepsakes(path: Path) -> dict[str, bytes]:
     with _opened(path) as image:
         profile, tags = image.info.get("icc_profile") or b"", image.getexif().get_ifd(_EXIF)
     exif = Image.Exif()
-    dates = {tag: tags[tag] for tag in _DATE_TAGS if isinstance(tags.get(tag), str)}
+    dates = {int(tag): tags[tag] for tag in _DATE_TAGS if isinstance(tags.get(tag), str)}
     exif.get_ifd(_EXIF).update(dates)
     is_for_rgb = profile[16:20] == b"RGB "  # grey and CMYK are read as sRGB
     return {"exif": exif.tobytes(), "icc_profile": profile if is_for_rgb else b""}

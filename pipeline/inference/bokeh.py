@@ -25,10 +25,9 @@ _WIDEST_F_NUMBER = 0.95
 _BAND_CELLS = 24  # working rows at a time, so that a large photograph is never held in floats
 
 _CODES = np.arange(256) / 255
-_TO_LIGHT = np.float32(
-    np.where(_CODES < 0.04045, _CODES / 12.92, ((_CODES + 0.055) / 1.055) ** 2.4)
-)
-_TO_CODE = np.uint8(np.interp(np.linspace(0, 1, 2**16), _TO_LIGHT, np.arange(256)).round())
+_SRGB_CURVE = np.where(_CODES < 0.04045, _CODES / 12.92, ((_CODES + 0.055) / 1.055) ** 2.4)
+_TO_LIGHT = _SRGB_CURVE.astype(np.float32)
+_TO_CODE = np.interp(np.linspace(0, 1, 2**16), _SRGB_CURVE, np.arange(256)).round().astype(np.uint8)
 
 
 @dataclass(frozen=True)
@@ -122,4 +121,4 @@ def _composite(
     if front.any():
         clear = cv2.cvtColor(enlarged(1 - front[..., 3]), cv2.COLOR_GRAY2RGB)
         light = light * clear + enlarged(np.ascontiguousarray(front[..., :3]))
-    return _TO_CODE[cv2.multiply(light, (65535.0,) * 4, dtype=cv2.CV_16U)]
+    return _TO_CODE[cv2.addWeighted(light, 65535, light, 0, 0, dtype=cv2.CV_16U)]  # saturates

@@ -26,7 +26,8 @@ def coloured_points(image: np.ndarray, prediction: Prediction) -> tuple[np.ndarr
     steepest = 1 + 1 / (camera.focal * np.tan(np.radians(GRAZING_DEGREES)))
     nearest, farthest = cv2.erode(known, neighbours), cv2.dilate(depth, neighbours)
     on_surface = (known < steepest * nearest) & (farthest < steepest * known)
-    on_surface = cv2.erode(on_surface.view(np.uint8), None) > 0  # a soft edge has shallow tails
+    # A soft edge has shallow tails, so one more pixel goes.
+    on_surface = cv2.erode(on_surface.view(np.uint8), np.ones((3, 3), np.uint8)) > 0
     rows, columns = np.nonzero(on_surface & (known < prediction.sky))
     rays = camera.rays(np.column_stack([columns, rows]))
     points = np.column_stack([rays, np.ones(len(rays))]) * depth[rows, columns, None]

@@ -10,8 +10,9 @@ from typing import Any
 
 import onnx
 import torch
-from onnxscript import opset18 as op
+from onnxscript import opset18
 
+op: Any = opset18  # its annotations leave out the lists and numbers that it takes
 Value = Any  # a tensor of the graph that is being built
 
 

@@ -6,7 +6,7 @@ import math
 from collections.abc import Collection
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from PIL import Image
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 NORMAL_LENS_MM = 50
 USUAL_DISTANCE = 1.5  # metres to the subject, where the model cannot say
 F_NUMBERS = (0.1, 64)
+_LOSSLESS = (".png", ".tif", ".tiff", ".bmp")
 _NO_FOCAL = f"has no focal length, so a normal lens ({NORMAL_LENS_MM} mm) is assumed"
 
 
@@ -79,15 +80,10 @@ def bokeh_file(
         else ThinLens.for_portrait(camera, distance)
     )
     blurred = Image.fromarray(bokeh(image, depth, lens))
+    quality: dict[str, Any] = {} if out.suffix.lower() in _LOSSLESS else {"quality": 95}
     with atomic(out) as scratch:
-        blurred.save(
-            scratch, **{"quality": 95} if _is_lossy(out) else {}, **read_keepsakes(picture)
-        )
+        blurred.save(scratch, **(read_keepsakes(picture) | quality))
     return lens
-
-
-def _is_lossy(path: Path) -> bool:
-    return path.suffix.lower() not in (".png", ".tif", ".tiff", ".bmp")
 
 
 def _check_output(picture: Path, out: Path, suffixes: Collection[str]) -> None:

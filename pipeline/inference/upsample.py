@@ -92,16 +92,16 @@ def _without_ramps(log_depth: np.ndarray, at_step: np.ndarray) -> np.ndarray:
 
 def _guess_from_colour(log_depth: np.ndarray, image: np.ndarray) -> np.ndarray:
     """Log depth at full size: as the colour predicts it, so far as the colour does."""
-    height, width = image.shape[:2]
+    (height, width), (rows, columns) = image.shape[:2], log_depth.shape
     zoom = (DECISION_PIXELS / (width * height)) ** 0.5
     if zoom < 0.8:
         image = resize_image(image, (round(width * zoom), round(height * zoom)))
     size = image.shape[1], image.shape[0]
-    *slopes, offset = _colour_model(log_depth, resize_image(image, log_depth.shape[::-1]))
+    *slopes, offset = _colour_model(log_depth, resize_image(image, (columns, rows)))
     guess, term = cv2.resize(offset, size), None
     for slope, channel in zip(slopes, cv2.split(image), strict=True):
         term = cv2.resize(slope, size, term)  # in place: fresh memory costs more than the sums
-        guess += np.multiply(term, channel, out=term)
+        np.add(guess, np.multiply(term, channel, out=term), out=guess)
     return guess if size == (width, height) else cv2.resize(guess, (width, height))
 
 
