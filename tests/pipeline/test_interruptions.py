@@ -90,6 +90,14 @@ def resumed_midway(output):
     return 0 < int(re.search(r"Resuming after step (\d+)", output)[1]) < STEPS
 
 
+def experiments_model(project, name):
+    """`dvc exp apply` would want the outputs of the stages that did not run, too."""
+    revision = run(project, "git", "for-each-ref", "--format=%(objectname)", f"refs/exps/**/{name}")
+    run(project, "git", "restore", "--source", revision.strip(), "dvc.lock")
+    run(project, "dvc", "checkout", "--force", "models/relative")
+    return digest_model(project / "models/relative")
+
+
 def test_repro_killed_at_several_moments_ends_as_an_unbroken_run(project, unbroken):
     for moment in (starting, saved, saving_again):
         kill_when(moment, project, *REPRO)
@@ -127,9 +135,7 @@ def test_a_killed_queue_resumes_and_one_crash_spares_the_others(project, unbroke
     assert "the loss is NaN" in output
     assert data() == before
     assert "Running stage 'ingest" not in output
-    for name, same in (("again", True), ("other", False)):
-        run(project, "dvc", "exp", "apply", name)
-        assert (digest_model(project / "models/relative") == unbroken) == same
+    assert experiments_model(project, "again") == unbroken != experiments_model(project, "other")
 
 
 def test_a_stage_whose_code_is_edited_meanwhile_fails_and_keeps_its_checkpoint(project):
