@@ -1,4 +1,4 @@
-# Written by `fathom profile demo` (checksum 0731716969b279c2). Edit it freely.
+# Written by `fathom profile demo` (checksum 0e55aee8ca163626). Edit it freely.
 
 # The sets to render. Each becomes a source of its name.
 render:
@@ -216,8 +216,10 @@ search:
     seed: 0
     # Of a trial's pictures.
     size: 96x96
-    # Augmented once, and held in memory.
+    # They are made once, and held in memory.
     pictures: 384
+    # For long trials. In a short one it only adds noise, which hides how networks differ.
+    augmented: false
   # The best networks, and always the starting one, meet in a longer trial. 1 skips it.
   finalists: 3
   final:
@@ -229,6 +231,7 @@ search:
     seed: 1
     size: 128x128
     pictures: 768
+    augmented: true
 
 # Its training: models/small.
 distil:

@@ -13,6 +13,6 @@ lessons: {video: clips, video_share: 0.125}
 search:
   iterations: 6
   budget: {parameters: 2M, macs: 200M}
-  final: {steps: 300, size: 128x128, pictures: 768, seed: 1}
+  final: {steps: 300, size: 128x128, pictures: 768, augmented: true, seed: 1}
 distil: {steps: 2000}
 tests: [unseen]

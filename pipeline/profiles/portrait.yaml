@@ -12,5 +12,5 @@ search:
   iterations: 20
   budget: {macs: 600M}
   trial: {steps: 300, size: 128x128, pictures: 1600}
-  final: {steps: 2000, size: 192x192, pictures: 3000, seed: 1}
+  final: {steps: 2000, size: 192x192, pictures: 3000}
 distil: {steps: 30000}

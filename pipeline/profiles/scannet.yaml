@@ -15,6 +15,6 @@ search:
   iterations: 20
   budget: {macs: 1G}
   trial: {steps: 400, size: 144x112, pictures: 1600}
-  final: {steps: 2000, size: 224x160, pictures: 3000, seed: 1}
+  final: {steps: 2000, size: 224x160, pictures: 3000}
 distil: {steps: 30000, batch: 16}
 tests: [scannet_test]

@@ -15,6 +15,6 @@ search:
   iterations: 10
   budget: {macs: 165M}
   trial: {steps: 60, size: 160x48}
-  final: {steps: 400, size: 320x96, pictures: 800, seed: 1}
-distil: {steps: 4000}
+  final: {steps: 400, size: 320x96, pictures: 800}
+distil: {steps: 3500}
 tests: [kitti_test, unseen]

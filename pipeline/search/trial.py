@@ -33,7 +33,9 @@ class TrialCourse(Course):
     size: Size = (96, 96)
     """Of a trial's pictures."""
     pictures: Annotated[int, Field(ge=16)] = 384
-    """Augmented once, and held in memory."""
+    """They are made once, and held in memory."""
+    augmented: bool = False
+    """For long trials. In a short one it only adds noise, which hides how networks differ."""
 
 
 class Outcome(NamedTuple):
@@ -114,8 +116,12 @@ def prepare_trial(
     rng = np.random.default_rng(0)
     kept, held = zip(*(part.split() for part in parts), strict=True)
     subsets = [part.subset(share, rng) for part in kept]
-    views = Views(subsets, lessons, architecture, Sampling(course.batch, seed=0, views=0))
+    views = Views(
+        subsets, lessons, architecture, Sampling(course.batch, seed=0, views=0), course.augmented
+    )
     plain = replace(views, parts=list(held), augmented=False)
     training = Pool.of(views, course.pictures)
     validation = Pool.of(plain, int(VALIDATION_SHARE * course.pictures))
+    if not course.augmented:
+        lessons = lessons.model_copy(update={"mixing": 0.0, "repaint": 0.0})
     return Trial(course, architecture, lessons, training, validation)
