@@ -1,4 +1,4 @@
-# Written by `fathom profile demo` (checksum 0e55aee8ca163626). Edit it freely.
+# Written by `fathom profile demo` (checksum 2f38f78d427f01c2). Edit it freely.
 
 # The sets to render. Each becomes a source of its name.
 render:
@@ -70,6 +70,10 @@ stage1:
   video_ratio: 1.0
   # The encoder's multiple of lr. 0 freezes it, and its features are cached.
   encoder_lr: 0.0
+  # A label takes the prediction's scale by the ratio of medians, or of geometric means.
+  alignment: median
+  # Let synthetic batches move batch-norm statistics, even though there is video.
+  synthetic_statistics: false
   video_loss:
     # solved: camera motion comes once from tracked corners. network: the paper's pose network.
     pose: solved
@@ -111,6 +115,8 @@ stage2:
   seed: 0
   video_ratio: 1.0
   encoder_lr: 0.0
+  alignment: median
+  synthetic_statistics: false
   video_loss:
     pose: solved
     photometric: 1.0
@@ -145,6 +151,8 @@ stage3:
   source: synthetic
   # scalenet, mean_ratio (one factor for all pictures; needs no steps), or none.
   head: scalenet
+  # ScaleNet's loss is the error of the log factor, to this power.
+  error_power: 1.0
 
 # ["small"] to search for, distil and export models/small; [] to leave those stages out.
 searched: ["small"]

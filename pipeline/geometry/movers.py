@@ -23,5 +23,6 @@ def still_pixels(motion: Motion, camera: Camera) -> np.ndarray:
 def _votes(pixels: np.ndarray, camera: Camera) -> np.ndarray:
     height, width = camera.height, camera.width
     bins = np.ceil(np.array([height, width]) * np.sqrt(CELLS / (height * width))).astype(int)
-    counts, *_ = np.histogram2d(*(pixels[:, ::-1] + 0.5).T, bins, ((0, height), (0, width)))
+    columns, rows = pixels.T + 0.5
+    counts, *_ = np.histogram2d(rows, columns, bins.tolist(), [[0, height], [0, width]])
     return cv2.GaussianBlur(counts.astype(np.float32), (0, 0), REACH)

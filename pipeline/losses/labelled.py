@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cached_property
+from typing import Literal
 
 import torch
 from torch import Tensor
@@ -11,6 +12,7 @@ from torch import Tensor
 from pipeline.losses.masked import masked_mean, masked_median
 from pipeline.runtime.team import joined_mean
 
+Alignment = Literal["median", "mean"]
 GRADIENT_SCALES = 4
 SILOG_LAMBDA = 0.5
 LOG_FLOOR = 0.03  # of the median inverse depth: keeps the sky from dominating a log error
@@ -19,9 +21,15 @@ LOG_FLOOR = 0.03  # of the median inverse depth: keeps the sky from dominating a
 class Comparison:
     """A prediction beside its label, with what the losses share computed once."""
 
-    def __init__(self, inverse: Tensor, label: Tensor, depth_range: tuple[float, float]) -> None:
+    def __init__(
+        self,
+        inverse: Tensor,
+        label: Tensor,
+        depth_range: tuple[float, float],
+        alignment: Alignment = "median",
+    ) -> None:
         """Both (B, 1, H, W): predicted inverse depth, and depth with +inf sky and 0 unknown."""
-        self.inverse = inverse
+        self.inverse, self.alignment = inverse, alignment
         self.near, self.far = depth_range
         self.known = label > 0
         self.surface = self.known & label.isfinite()
@@ -37,7 +45,10 @@ class Comparison:
     @cached_property
     def aligned(self) -> Tensor:
         """The inverse label in the prediction's own scale, with sky at the far limit."""
-        ratio = self.median / self._median(self.inverse_label)
+        if self.alignment == "median":
+            ratio = self.median / self._median(self.inverse_label)
+        else:
+            ratio = self.log_ratio.detach().exp()[:, None, None, None]
         return (self.inverse_label * ratio).clamp(min=1 / self.far)
 
     @cached_property

@@ -8,6 +8,7 @@ from pathlib import Path
 from huggingface_hub import hf_hub_download, try_to_load_from_cache
 from safetensors import SafetensorError
 from safetensors.torch import load_file
+from torch import nn
 
 from blender_gen.errors import Refusal
 from pipeline.models.dinov2 import DinoV2
@@ -35,8 +36,9 @@ def fetch_weights(repository: str) -> Path:
         ) from None
 
 
-def load_pretrained(encoder: DinoV2 | ResNet18) -> str:
+def load_pretrained(encoder: nn.Module) -> str:
     """Fill the encoder with its published weights, and return their licence."""
+    assert isinstance(encoder, DinoV2 | ResNet18), "a searched network has no published weights"
     repository, licence = PUBLISHED[type(encoder)]
     path = fetch_weights(repository)
     try:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Annotated
 
 import torch
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from pipeline.data.packed import PackedSet
 from pipeline.models.card import HeadName
@@ -30,6 +31,8 @@ class Scaling(Schedule):
     """The labelled source."""
     head: HeadName = "scalenet"
     """scalenet, mean_ratio (one factor for all pictures; needs no steps), or none."""
+    error_power: Annotated[float, Field(ge=1)] = 1.0
+    """ScaleNet's loss is the error of the log factor, to this power."""
 
     @model_validator(mode="after")
     def _check_source(self) -> Scaling:
@@ -65,7 +68,8 @@ def _fit(model: DepthModel, settings: Scaling, inputs: Inputs) -> History:
     model.card = model.card.descended_from(*(part.licence for part in labelled))
     head = model.add_scale_head(settings.head)
     batches = LabelBatches(labelled, model.card.architecture, settings.sampling)
-    objective = ScaleObjective(Forward(model, hardware, feature_folder()), head, batches)
+    forward = Forward(model, hardware, feature_folder())
+    objective = ScaleObjective(forward, head, batches, settings.error_power)
     head.start_at(objective.mean_ratio())
     if settings.head == "mean_ratio":
         return []

@@ -97,11 +97,10 @@ def _train(
     video = PackedSet(inputs.video) if inputs.video else None
     synthetic = [PackedSet(folder) for folder in inputs.synthetic]
     sources = [video, *synthetic] if video else synthetic
-    triplets = video and VideoBatches(video, architecture, settings.video_sampling, solved=not pose)
     objective = DepthObjective(
         Forward(model, hardware, None if settings.encoder_lr else feature_folder()),
         settings,
-        triplets,
+        VideoBatches(video, architecture, settings.video_sampling, not pose) if video else None,
         LabelBatches(synthetic, architecture, settings.sampling) if synthetic else None,
         pose,
     )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any
 
@@ -11,7 +12,7 @@ from pydantic import NonNegativeFloat, PositiveFloat
 from torch import Tensor, nn
 from torch.nn import functional
 
-from pipeline.losses.labelled import LABEL_LOSSES, METRIC_LOSSES, Comparison
+from pipeline.losses.labelled import LABEL_LOSSES, METRIC_LOSSES, Alignment, Comparison
 from pipeline.models.guided_decoder import GuidedDecoder
 from pipeline.models.pose import PoseNetwork
 from pipeline.runtime.settings import Settings
@@ -49,6 +50,10 @@ class Recipe(Schedule):
     """The triplets of a step, as a multiple of `batch`."""
     encoder_lr: NonNegativeFloat = 0.0
     """The encoder's multiple of lr. 0 freezes it, and its features are cached."""
+    alignment: Alignment = "median"
+    """A label takes the prediction's scale by the ratio of medians, or of geometric means."""
+    synthetic_statistics: bool = False
+    """Let synthetic batches move batch-norm statistics, even though there is video."""
     video_loss: VideoLoss = VideoLoss()
     synthetic_loss: SyntheticLoss = SyntheticLoss()
 
@@ -98,7 +103,9 @@ class DepthObjective(Objective):
         terms: dict[str, Tensor] = {}
         for name, part in batch.items():
             from_video = isinstance(part, VideoBatch)
-            sigmas = self.forward(part.jittered[:, 1] if from_video else part.image)
+            counts = from_video or "video" not in batch or self.recipe.synthetic_statistics
+            with nullcontext() if counts else self.forward.keeping_statistics():
+                sigmas = self.forward(part.jittered[:, 1] if from_video else part.image)
             terms |= (self._video_terms if from_video else self._label_terms)(sigmas, part)
             if name == self.anchored:
                 terms["anchor"] = joined_mean(self.model.inverse_depth(sigmas[0]).log()).square()
@@ -120,7 +127,7 @@ class DepthObjective(Objective):
         size, limits = batch.depth.shape[2:], self.model.card.architecture.depth_range
         coarser = [functional.interpolate(sigma, size, mode="bilinear") for sigma in sigmas[1:]]
         pairs = [
-            Comparison(self.model.inverse_depth(sigma), batch.depth, limits)
+            Comparison(self.model.inverse_depth(sigma), batch.depth, limits, self.recipe.alignment)
             for sigma in (sigmas[0], *coarser)
         ]
         terms = {

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-from torch import Tensor
+from torch import Tensor, nn
 
 from pipeline.models.depth import DepthModel
 from pipeline.runtime.device import Hardware
@@ -18,6 +20,17 @@ class Forward:
         self.model, self.hardware = model, hardware
         self.cache = FeatureCache(model.encoder, hardware, cache_folder) if cache_folder else None
         model.train().encoder.requires_grad_(self.cache is None)
+
+    @contextmanager
+    def keeping_statistics(self) -> Iterator[None]:
+        """Batch norm uses the batch's own statistics as ever, but leaves its running ones."""
+        layers = [layer for layer in self.model.modules() if isinstance(layer, nn.BatchNorm2d)]
+        momenta = [layer.momentum for layer in layers]
+        for layer in layers:
+            layer.momentum = 0.0
+        yield
+        for layer, momentum in zip(layers, momenta, strict=True):
+            layer.momentum = momentum
 
     def features(self, pixels: Tensor) -> list[Tensor]:
         if self.cache:

@@ -17,8 +17,10 @@ MEAN_RATIO_SAMPLES = 256
 
 
 class ScaleObjective(Objective):
-    def __init__(self, forward: Forward, head: nn.Module, batches: LabelBatches) -> None:
-        self.forward, self.networks, self.batches = forward, head, batches
+    def __init__(
+        self, forward: Forward, head: nn.Module, batches: LabelBatches, power: float = 1.0
+    ) -> None:
+        self.forward, self.networks, self.batches, self.power = forward, head, batches, power
         forward.hardware.place(forward.model)
 
     def __getitem__(self, step: int) -> LabelBatch:
@@ -28,7 +30,7 @@ class ScaleObjective(Objective):
         features, log_ratio = self._measure(batch)
         with self.forward.hardware.autocast():
             scale = self.networks(features)
-        return {"total": (scale.log() - log_ratio).abs().mean()}
+        return {"total": (scale.log() - log_ratio).abs().pow(self.power).mean()}
 
     def mean_ratio(self) -> float:
         """The geometric mean of label over prediction, on the first batches."""

@@ -116,3 +116,11 @@ def test_the_papers_loss_and_gradients_match_the_plain_reference(packed):
             for loss in (ours, plain)
         )
         assert (found - expected).norm() < 0.03 * expected.norm()  # the tie-breaking noise differs
+
+
+@pytest.mark.parametrize(("alignment", "expected"), [("median", 1), ("mean", 2)])
+def test_a_label_is_aligned_by_its_median_or_its_geometric_mean(alignment, expected):
+    label = torch.full((1, 1, 16, 16), 3.0)
+    label[..., 12:] = 48
+    pair = Comparison(torch.ones_like(label), label, RANGE, alignment)
+    assert pair.aligned[0, 0, 0, 0].item() == pytest.approx(expected)

@@ -115,6 +115,17 @@ def test_an_interrupted_run_ends_as_an_unbroken_one(
     assert curves[0] == curves[1]
 
 
+def test_synthetic_batches_leave_the_videos_statistics_unless_asked(packed, untrained, tmp_path):
+    def statistics(name, **settings):
+        start = untrained / "relative"
+        folder = run_training(tmp_path / name, start, packed, steps=1, encoder_lr=1, **settings)
+        return load_model(folder).encoder.bn1.running_mean
+
+    of_video = statistics("video")
+    assert torch.equal(statistics("joint", synthetic=True), of_video)
+    assert not torch.equal(statistics("both", synthetic=True, synthetic_statistics=True), of_video)
+
+
 def test_no_steps_and_no_head_pass_the_model_on(packed, untrained, tmp_path):
     start = untrained / "relative"
     assert digest_model(run_training(tmp_path / "2", start, packed, steps=0)) == digest_model(start)
