@@ -77,7 +77,7 @@ class PackedSet:
         return self._shards.frame(index, index in self._labelled)
 
     def name(self, index: int) -> str:
-        """Without reading the pixels. What precedes its first slash is the scene."""
+        """Without reading the pixels."""
         return self._shards.name(index)
 
     def require_dense_labels(self) -> None:

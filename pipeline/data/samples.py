@@ -12,7 +12,7 @@ from pipeline.geometry.camera import Camera
 
 @dataclass(frozen=True)
 class Frame:
-    name: str
+    name: str  # what precedes its first slash is the scene
     image: np.ndarray  # (H, W, 3) uint8 sRGB
     camera: Camera
     depth: np.ndarray | None = None  # (H, W) float32 metres; +inf is sky, 0 is unknown

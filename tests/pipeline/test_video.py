@@ -112,6 +112,14 @@ def test_several_cameras_and_bad_clips_in_one_tree(tmp_path, capsys, unestimated
     assert re.findall(r"Left out .*?(\w+)\.mp4", capsys.readouterr().out) == ["broken", "tripod"]
 
 
+def test_each_clip_of_a_tree_is_a_scene_of_its_own(tmp_path, unestimated):
+    for name in ("a.mp4", "b.mp4"):
+        write_video(tmp_path / "clips/day" / name, stroll(4))
+    _, frames = read(tmp_path / "clips", fov=60)
+    scenes = {frame.name.partition("/")[0] for frame in frames}
+    assert scenes == {"clips > day > a.mp4", "clips > day > b.mp4"}
+
+
 def test_packing_recovers_the_sideways_step(tmp_path, unestimated):
     path = write_video(tmp_path / "a.mp4", stroll(3, camera=CAMERA.resized(320, 240)))
     source, frames = read(path, fov=60, pixels=160 * 120)

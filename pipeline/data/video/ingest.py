@@ -31,8 +31,8 @@ class Ingested:
 
     def frame(self, key: int) -> Frame:
         camera = self.lens.calibration.camera.resized(*self.store.size)
-        name = f"{self.clip.name}/{self.survey.keys[key].number}"
-        return Frame(name, self.store.image(key), camera)
+        scene = self.clip.name.replace("/", " > ")  # the first slash ends the scene's name
+        return Frame(f"{scene}/{self.survey.keys[key].number}", self.store.image(key), camera)
 
     def __str__(self) -> str:
         survey, (width, height) = self.survey, self.store.size
