@@ -27,15 +27,15 @@ from pipeline.inference.predict_files import predict_files
 PICTURES, PLAIN_PICTURES, DISTINCT = 400, 80, 8
 
 
-def run(pictures: int = PICTURES, plain_pictures: int = PLAIN_PICTURES) -> dict[str, Any]:
+def run() -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as scratch:
         root = Path(scratch)
         origin = write_small_model(root / "small")
-        paths = write_folder(root / "pictures", pictures)
+        paths = write_folder(root / "pictures", PICTURES)
         start = time.perf_counter()
         predict_files([root / "pictures"], root / "ours", root / "small", CameraChoice(fov=81))
-        ours = pictures / (time.perf_counter() - start)
-        baseline = _plain_rate(paths[:plain_pictures], root)
+        ours = PICTURES / (time.perf_counter() - start)
+        baseline = _plain_rate(paths[:PLAIN_PICTURES], root)
     return {**rates(ours, baseline), "model": origin}
 
 

@@ -41,6 +41,12 @@ class Camera:
         return math.sqrt(self.fx * self.fy)
 
     @property
+    def fov(self) -> float:
+        """Degrees across the longer side."""
+        span = self.width / self.fx if self.width >= self.height else self.height / self.fy
+        return math.degrees(2 * math.atan(span / 2))
+
+    @property
     def matrix(self) -> np.ndarray:
         return np.array([[self.fx, 0, self.cx], [0, self.fy, self.cy], [0, 0, 1.0]])
 

@@ -2,10 +2,18 @@
 
 from __future__ import annotations
 
+import math
+
 import cv2
 import numpy as np
 
 EDGE_RATIO = 1.1  # a larger step between neighbours is an occlusion, not a slope
+
+
+def shrunk(size: tuple[int, int], pixels: int) -> tuple[int, int]:
+    """The same shape with about that many pixels, unless it has fewer already."""
+    zoom = min(1, math.sqrt(pixels / math.prod(size)))
+    return max(1, round(size[0] * zoom)), max(1, round(size[1] * zoom))
 
 
 def resize_image(image: np.ndarray, size: tuple[int, int]) -> np.ndarray:

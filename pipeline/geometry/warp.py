@@ -69,17 +69,12 @@ def _project(inverse_depth: Tensor, projection: Tensor, intrinsics: Tensor) -> T
     return torch.cat([x * nearness, y * nearness], dim=1)
 
 
-def reproject(inverse_depth: Tensor, transform: Tensor, intrinsics: Tensor) -> Tensor:
-    """Where each target pixel lands in the source view: (B, H, W, 2) pixels.
+def warp(source: Tensor, inverse_depth: Tensor, transform: Tensor, intrinsics: Tensor) -> Tensor:
+    """The target view, painted with the (B, C, H, W) source image.
 
     inverse_depth: (B, 1, H, W) of the target; 0 is infinitely far.
     transform: (B, 4, 4) from target to source coordinates, in the depth's unit.
     intrinsics: (B, 3, 3), shared by both views.
     """
-    return _project(inverse_depth, intrinsics @ transform[:, :3], intrinsics).permute(0, 2, 3, 1)
-
-
-def warp(source: Tensor, inverse_depth: Tensor, transform: Tensor, intrinsics: Tensor) -> Tensor:
-    """The target view, painted with the (B, C, H, W) source image. Arguments as `reproject`."""
     projection = _grid_matrix(source) @ intrinsics @ transform[:, :3]
     return _sample_grid(source, _project(inverse_depth, projection, intrinsics))

@@ -14,7 +14,7 @@ from pipeline.geometry.motion import solve_motion
 from pipeline.geometry.movers import still_pixels
 from pipeline.geometry.resize import resize_label, resize_prediction
 from pipeline.geometry.tracking import track
-from pipeline.geometry.warp import invert, reproject, rigid_transform
+from pipeline.geometry.warp import invert, rigid_transform, warp
 
 OFF_CENTRE = Camera(300.0, 280.0, 140.0, 131.0, 320, 240)
 sizes = st.tuples(st.integers(8, 200), st.integers(8, 200))
@@ -25,6 +25,7 @@ def test_three_ways_to_state_a_lens_agree():
     by_pixels = astuple(Camera.from_focal_px(1500, 2000, 3000))
     assert astuple(Camera.from_fov(90, 2000, 3000)) == pytest.approx(by_pixels)
     assert astuple(Camera.from_focal_35mm(18, 2000, 3000)) == pytest.approx(by_pixels, rel=1e-3)
+    assert Camera.from_focal_px(1500, 2000, 3000).fov == pytest.approx(90)
 
 
 @given(st.floats(1, 1.4), st.floats(0, 1), st.floats(0, 1), st.booleans())
@@ -67,8 +68,9 @@ def test_rigid_transforms_match_rodrigues_and_invert(values):
 def test_stepping_right_moves_a_wall_left_by_its_disparity():
     transform = rigid_transform(torch.zeros(1, 3), torch.tensor([[-0.1, 0, 0]]))
     intrinsics = torch.tensor(OFF_CENTRE.matrix).float()[None]
-    pixels = reproject(torch.full((1, 1, 240, 320), 1 / 2), transform, intrinsics)
-    assert pixels[0, 30, 200].tolist() == pytest.approx([200 - 300 * 0.1 / 2, 30], abs=1e-3)
+    places = torch.tensor(np.mgrid[:240, :320][[1, 0]]).float()[None]  # each pixel's x and y
+    landed = warp(places, torch.full((1, 1, 240, 320), 1 / 2), transform, intrinsics)
+    assert landed[0, :, 30, 200].tolist() == pytest.approx([200 - 300 * 0.1 / 2, 30], abs=1e-3)
 
 
 def _tracks(seed, travel):

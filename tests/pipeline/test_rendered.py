@@ -10,7 +10,7 @@ from blender_gen.dataset import render_dataset
 from pipeline.data.depth_files import read_depth
 from pipeline.data.images import read_image
 from pipeline.geometry.camera import Camera
-from pipeline.geometry.warp import reproject, sample
+from pipeline.geometry.warp import sample, warp
 from pipeline.stages import render
 
 SKEWED = Camera(150.0, 135.0, 85.0, 54.0, 160, 128)
@@ -31,8 +31,10 @@ def test_true_depth_and_pose_warp_one_rendered_frame_into_the_next(scene, tmp_pa
     inverse = 1 / torch.tensor(read_depth(clip / "000.exr"))[None, None]
     transform = np.linalg.inv(records[1]["pose"]) @ np.array(records[0]["pose"])
     intrinsics = Camera(**records[0]["camera"]).matrix
-    pixels = reproject(inverse, *(torch.tensor(m).float()[None] for m in (transform, intrinsics)))
-    inside = ((pixels > 0) & (pixels < torch.tensor([159, 127]))).all(dim=3)
+    arrays = (np.mgrid[:128, :160][[1, 0]], transform, intrinsics)  # first, each pixel's x and y
+    places, *geometry = (torch.tensor(array).float()[None] for array in arrays)
+    pixels = warp(places, inverse, *geometry).permute(0, 2, 3, 1)
+    inside = ((pixels > 0.01) & (pixels < torch.tensor([158.99, 126.99]))).all(dim=3)
 
     def error(offset):
         return (sample(source, pixels + torch.tensor(offset)) - target).abs().mean(1)[inside].mean()

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass
 
 from blender_gen.errors import Refusal
@@ -67,5 +66,4 @@ def _likely_cause(ratio: float) -> str:
 
 
 def _describe(camera: Camera) -> str:
-    fov = 2 * math.degrees(math.atan(max(camera.width, camera.height) / 2 / camera.focal))
-    return f"a focal length of {camera.focal:.0f} px (fov {fov:.1f})"
+    return f"a focal length of {camera.focal:.0f} px (fov {camera.fov:.1f})"

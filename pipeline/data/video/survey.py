@@ -15,7 +15,7 @@ from pipeline.data.calibration import Calibration
 from pipeline.data.video.footage import Footage, Moment, Size
 from pipeline.data.video.selection import Key, Selector, find_runs
 from pipeline.geometry.focal import FocalEstimate, estimate_focal
-from pipeline.geometry.resize import resize_image
+from pipeline.geometry.resize import resize_image, shrunk
 from pipeline.runtime.code import source_files
 from pipeline.runtime.files import atomic, digest_files, digest_values
 
@@ -71,7 +71,7 @@ def survey_clip(
     record = (
         cache / f"{digest_values(_code_digest(), content, names, optics, astuple(sampling))}.json"
     )
-    store = Store(record.with_suffix(".rgb"), _shrunk(footage.size, sampling.pixels))
+    store = Store(record.with_suffix(".rgb"), shrunk(footage.size, sampling.pixels))
     form = TypeAdapter(Survey)
     if not (record.exists() and store.path.exists()):
         survey = _survey(footage, lens, sampling.parallax, store)
@@ -108,14 +108,9 @@ def _estimate_focal(keys: list[Key], store: Store, full_size: Size) -> FocalEsti
         for run in find_runs(keys)
         for start in range(0, len(run) - 2, FOCAL_WINDOW_KEYS)
     ]
-    size = _shrunk(store.size, FOCAL_PIXELS)
+    size = shrunk(store.size, FOCAL_PIXELS)
     best = sorted(windows, key=shift)[-FOCAL_WINDOWS:]
     runs = [[resize_image(store.image(index), size) for index in window] for window in best]
     estimate = estimate_focal(*runs) if runs else None
     scale = math.sqrt(math.prod(full_size) / math.prod(size))
     return estimate and FocalEstimate(estimate.focal * scale, estimate.uncertainty)
-
-
-def _shrunk(size: Size, pixels: int) -> Size:
-    scale = min(1.0, math.sqrt(pixels / math.prod(size)))
-    return round(size[0] * scale), round(size[1] * scale)
