@@ -1,4 +1,4 @@
-# Written by `fathom profile demo` (checksum 2f38f78d427f01c2). Edit it freely.
+# Written by `fathom profile demo` (checksum 1cd1700d9214f049). Edit it freely.
 
 # The sets to render. Each becomes a source of its name.
 render:
@@ -88,6 +88,8 @@ stage1:
     log_gradient: 2.0
     aligned_l1: 0.0
     aligned_log: 1.0
+    # As aligned_log, but too far costs more than too near, as it does in AbsRel.
+    aligned_relative: 0.0
     # Asks for one scale across pictures, whichever it is, which leaves stage 3 less to do.
     shared_scale: 0.3
     # With silog, the paper's baselines: no alignment, so the decoder itself learns metres.
@@ -127,6 +129,7 @@ stage2:
     log_gradient: 2.0
     aligned_l1: 0.0
     aligned_log: 1.0
+    aligned_relative: 0.0
     shared_scale: 0.3
     l1: 0.0
     silog: 0.0

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from functools import cached_property
 from typing import Literal
@@ -113,6 +114,13 @@ def aligned_log(pair: Comparison) -> Tensor:
     return masked_mean(pair.aligned_log_error.abs(), pair.known).mean()
 
 
+def aligned_relative(pair: Comparison) -> Tensor:
+    """AbsRel itself, which in doubt prefers the nearer depth. Gross errors and sky stay in logs."""
+    too_far = -pair.aligned_log_error
+    relative = too_far.clamp(max=1).expm1().abs() + math.e * (too_far - 1).relu()
+    return masked_mean(torch.where(pair.surface, relative, too_far.abs()), pair.known).mean()
+
+
 def shared_scale(pair: Comparison) -> Tensor:
     return (pair.log_ratio - joined_mean(pair.log_ratio)).abs().mean()
 
@@ -129,6 +137,9 @@ def silog(pair: Comparison) -> Tensor:
 
 LABEL_LOSSES: dict[str, Callable[[Comparison], Tensor]] = {
     loss.__name__: loss
-    for loss in (gradient, log_gradient, aligned_l1, aligned_log, shared_scale, l1, silog)
+    for loss in (
+        *(gradient, log_gradient, aligned_l1, aligned_log, aligned_relative),
+        *(shared_scale, l1, silog),
+    )
 }
 METRIC_LOSSES = ("l1", "silog")  # these teach the decoder metres itself

@@ -1,12 +1,17 @@
 # The full job: the 3000 people pairs that a bare `render.py` makes.
 render:
   synthetic: {count: 3000, size: 512x512}
-  clips: {count: 100, size: 384x384}
-  unseen: {count: 100, size: 512x512}
+  clips: {count: 16, size: 320x320}
+  unseen: {count: 40, size: 512x512}
 network: {size: 320x320}
-stage1: {steps: 400}
-stage2: {steps: 8000}
-stage3: {steps: 1500}
+stage1: {steps: 100, views: 1}
+stage2:
+  steps: 2400
+  batch: 6
+  video_ratio: 0.33
+  views: 1
+  synthetic_loss: {aligned_log: 0, aligned_relative: 1}
+stage3: {steps: 400, views: 1}
 search:
   parents: 4
   iterations: 20

@@ -1,14 +1,19 @@
 # Real driving video, with rendered streets seen through the same camera.
 render:
-  synthetic: {scene: street, count: 150, size: 640x192}
+  synthetic: {scene: street, count: 300, size: 640x192}
   clips: null
   unseen: {scene: street, count: 20, size: 640x192}
 data:
   kitti_train: {kind: kitti, root: datasets/kitti, part: train}
   kitti_test: {kind: kitti, root: datasets/kitti, part: test}
 network: {size: 512x160}
-stage1: {video: kitti_train, steps: 400}
-stage2: {video: kitti_train, steps: 400}
+stage1: {video: kitti_train, steps: 150, views: 1}
+stage2:
+  video: kitti_train
+  steps: 500
+  batch: 6
+  video_ratio: 0.5
+  synthetic_loss: {aligned_log: 0, aligned_relative: 1.5}
 stage3: {steps: 100}
 lessons: {size: 416x128, video: kitti_train, zoom: 1.7, tilt: 0.2, repaint: 0.4}
 search:

@@ -34,6 +34,8 @@ class SyntheticLoss(Settings):
     """Differences of log depth, which weighs near and far edges alike."""
     aligned_l1: NonNegativeFloat = 0.0
     aligned_log: NonNegativeFloat = 1.0
+    aligned_relative: NonNegativeFloat = 0.0
+    """As aligned_log, but too far costs more than too near, as it does in AbsRel."""
     shared_scale: NonNegativeFloat = 0.3
     """Asks for one scale across pictures, whichever it is, which leaves stage 3 less to do."""
     l1: NonNegativeFloat = 0.0

@@ -61,7 +61,7 @@ def test_the_gradient_loss_of_a_missed_step():
     assert loss.item() == pytest.approx(expected)
 
 
-@pytest.mark.parametrize("name", ["aligned_l1", "aligned_log", "l1", "silog"])
+@pytest.mark.parametrize("name", ["aligned_l1", "aligned_log", "aligned_relative", "l1", "silog"])
 def test_sky_is_pushed_away_and_unknown_is_left_alone(name, label):
     inverse = (1 / label).requires_grad_()
     label[..., :3, :], label[..., -3:, :] = torch.inf, 0
@@ -124,3 +124,15 @@ def test_a_label_is_aligned_by_its_median_or_its_geometric_mean(alignment, expec
     label[..., 12:] = 48
     pair = Comparison(torch.ones_like(label), label, RANGE, alignment)
     assert pair.aligned[0, 0, 0, 0].item() == pytest.approx(expected)
+
+
+def test_the_relative_loss_charges_more_for_too_far_than_for_too_near():
+    def loss(factor):
+        inverse = torch.ones(1, 1, 16, 16)
+        inverse[..., :4] /= factor
+        return LABEL_LOSSES["aligned_relative"](
+            Comparison(inverse, torch.ones_like(inverse), RANGE)
+        )
+
+    assert loss(2).item() == pytest.approx((1.03 / 0.53 - 1) / 4)
+    assert loss(0.5).item() == pytest.approx((1 - 1.03 / 2.03) / 4)
