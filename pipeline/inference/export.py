@@ -13,7 +13,7 @@ import torch
 from torch import Tensor, nn
 
 from blender_gen.errors import Refusal
-from pipeline.data.images import is_picture, read_image
+from pipeline.data.images import is_photograph, read_image
 from pipeline.geometry.camera import Camera
 from pipeline.inference.exported import CARD_KEY, graph_inputs
 from pipeline.inference.int8 import quantise, quantise_weights
@@ -100,7 +100,7 @@ def export_model(
 
 def calibration_pictures(folder: Path) -> Iterator[np.ndarray]:
     """Spread evenly over the folder and those within it."""
-    paths = sorted(filter(is_picture, folder.rglob("*")))
+    paths = sorted(filter(is_photograph, folder.rglob("*")))
     if not paths:
         raise Refusal(f"{folder}: is no folder with pictures; check the path")
     return map(read_image, paths[:: math.ceil(len(paths) / CALIBRATION_PICTURES)])

@@ -31,6 +31,7 @@ NORMAL_LENS_MM = 50
 USUAL_DISTANCE = 1.5  # metres to the subject, where the model cannot say
 F_NUMBERS = (0.1, 64)
 _LOSSLESS = (".png", ".tif", ".tiff", ".bmp")
+_LONGEST_SIDES = {".webp": 16_383, ".jpg": 65_500, ".jpeg": 65_500}
 _NO_FOCAL = f"has no focal length, so a normal lens ({NORMAL_LENS_MM} mm) is assumed"
 
 
@@ -64,6 +65,8 @@ def bokeh_file(
     if f_number is not None and not F_NUMBERS[0] <= f_number <= F_NUMBERS[1]:
         raise Refusal(f"--f-number: cannot be {f_number:g}; use {F_NUMBERS[0]} to {F_NUMBERS[1]}")
     image, calibration, predictor = _open(picture, model, choice)
+    if max(image.shape) > (longest := _LONGEST_SIDES.get(out.suffix.lower(), math.inf)):
+        raise Refusal(f"{out}: its format holds at most {longest} pixels a side; end it in .png")
     camera = (calibration or _normal_lens(image)).lens
     pixel = _focus_pixel(focus, camera) if focus else None
     if not calibration:

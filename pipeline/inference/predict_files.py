@@ -8,12 +8,12 @@ from pathlib import Path
 
 from blender_gen.errors import Refusal
 from pipeline.data.cameras import CameraChoice
-from pipeline.data.images import read_image
+from pipeline.data.images import is_photograph, read_image, write_marked_png
 from pipeline.data.video.clips import is_video
 from pipeline.inference.notes import FOR_METRES, note
 from pipeline.inference.predictor import Predictor, in_parallel
 from pipeline.inference.preview import depth_limits, with_scale
-from pipeline.inference.results import Result, is_photograph, plan_results
+from pipeline.inference.results import Result, plan_results
 from pipeline.runtime.files import atomic
 from pipeline.runtime.progress import progress
 
@@ -40,6 +40,8 @@ def predict_files(
     outcomes += [attempt(result) for result in results if is_video(result.source)]
     if (count := outcomes.count("relative")) and predictor.model.card.unit == "metres":
         note(f"{count} marked relative, having no focal length; {FOR_METRES}")
+    elif count:
+        note(f"{count} marked relative, since the model knows no metres")
     if failures := [str(outcome) for outcome in outcomes if isinstance(outcome, Refusal)]:
         raise Refusal("\n".join(dict.fromkeys(failures)))
 
@@ -77,5 +79,5 @@ def _predict_picture(predictor: Predictor, choice: CameraChoice, result: Result)
     result.write_depth(prediction.depth)
     preview = with_scale(prediction, depth_limits(prediction.depth, prediction.sky))
     with atomic(result.preview) as scratch:
-        preview.save(scratch, compress_level=1)
+        write_marked_png(scratch, preview)
     return prediction.unit

@@ -13,21 +13,19 @@ import numpy as np
 from PIL import Image
 
 from pipeline.data.depth_files import write_exr
-from pipeline.data.images import is_picture
-from pipeline.data.video.clips import is_video
+from pipeline.data.images import MADE_BY, is_photograph, write_marked_png
+from pipeline.data.video.clips import FOLDER_CALIBRATIONS, is_video
 from pipeline.inference.prediction import Prediction
 from pipeline.runtime.files import atomic, digest_files, write_json
 
 PNG_UNITS = 1000  # to the metre
-_MARK = {"made_by": "fathom predict"}
+_MARK = {"made_by": MADE_BY}
 
 
 def _write_png(path: Path, depth: np.ndarray) -> None:
     """What 16 bits cannot hold becomes 0, for unknown, rather than a wrong distance."""
     units = np.rint(depth * PNG_UNITS)
-    Image.fromarray(np.where(units < 2**16, units, 0).astype(np.uint16)).save(
-        path, compress_level=1
-    )
+    write_marked_png(path, Image.fromarray(np.where(units < 2**16, units, 0).astype(np.uint16)))
 
 
 _FORMATS: dict[str, tuple[str, Callable[[Path, np.ndarray], None]]] = {
@@ -78,7 +76,9 @@ class Result:
 def plan_results(sources: list[Path], out: Path, formats: Collection[str]) -> list[Result]:
     """Each is named as its source, unless that replaces anything but its own earlier result."""
     stems = Counter(path.stem.casefold() for path in sources)
-    results, taken = [], set[str]()
+    # A record under one of these names would be taken for a video's calibration.
+    namesakes = (f"{video.stem}.json".casefold() for video in filter(is_video, out.glob("*")))
+    results, taken = [], {*FOLDER_CALIBRATIONS, *namesakes}
     for source in sources:
         name = source.stem if stems[source.stem.casefold()] == 1 else source.name
         digest = digest_files([source])
@@ -93,21 +93,13 @@ def _claim(wanted: Result, taken: set[str]) -> Result | None:
     earlier, own = _read_record(wanted.record), set[Path]()
     if earlier.get("picture_digest") == wanted.digest:
         before = replace(wanted, formats=frozenset(earlier.get("formats", ["exr"])))
-        own, wanted = before.paths(), replace(wanted, formats=wanted.formats | before.formats)
+        own = {path for path in before.paths() if not is_photograph(path)}
+        wanted = replace(wanted, formats=wanted.formats | before.formats)
     names = {path.name.casefold() for path in wanted.paths()}
     if names & taken or any(path.exists() for path in wanted.paths() - own):
         return None
     taken |= names
     return wanted
-
-
-def is_photograph(path: Path) -> bool:
-    """A picture, and neither the preview nor the depth of an earlier prediction."""
-    if path.suffix != ".png":
-        return is_picture(path)
-    own = _read_record(path.with_suffix(".json"))
-    owner = _read_record(path.with_name(path.name.removesuffix(".depth.png") + ".json"))
-    return is_picture(path) and not own and "png" not in owner.get("formats", ())
 
 
 def _read_record(path: Path) -> dict[str, Any]:

@@ -100,3 +100,5 @@ def test_bad_options_are_refused_and_the_picture_is_never_replaced(run, tmp_path
     assert "give X,Y" in str(run("--focus", "face").exception)
     assert "use 0.1 to 64" in str(run("--f-number", "0").exception)
     assert [path.name for path in tmp_path.iterdir()] == ["a.jpg"]
+    Image.new("RGB", (17_000, 8)).save(tmp_path / "a.jpg")
+    assert "at most 16383 pixels a side" in str(run(out="b.webp").exception)

@@ -96,6 +96,24 @@ def test_another_picture_of_the_same_name_keeps_its_own_result(untrained, image,
     assert {path.name for path in (tmp_path / "out").glob("*.exr")} == {"a.exr", "a_depth.exr"}
 
 
+def test_a_picture_saved_over_a_preview_is_kept_and_predicted(untrained, image, tmp_path):
+    photo = save(image, tmp_path / "a.jpg")
+    predict_files([photo], tmp_path, untrained / "metric", CameraChoice())
+    edited = save(image[::-1], tmp_path / "a.png").read_bytes()
+    for source in (photo, tmp_path):
+        predict_files([source], tmp_path, untrained / "metric", CameraChoice())
+    assert (tmp_path / "a.png").read_bytes() == edited
+    assert (tmp_path / "a.png.exr").exists()
+
+
+@pytest.mark.parametrize("name", ["a.jpg", "camera.jpg"])
+def test_a_photographs_result_is_no_calibration_for_a_clip(untrained, tmp_path, name):
+    video, photo = write_video(tmp_path / "a.mov", stroll(2)), save(stroll(2)[0], tmp_path / name)
+    predict_files([photo], tmp_path, untrained / "metric", CameraChoice(fov=30))
+    predict_files([video], tmp_path, untrained / "metric", CameraChoice())
+    assert json.loads((tmp_path / "a/depth.json").read_text())["camera"] is None
+
+
 def test_a_broken_picture_is_named_and_the_rest_are_done(untrained, image, tmp_path):
     (tmp_path / "a.jpg").write_bytes(save(image, tmp_path / "b.jpg").read_bytes()[:900])
     with pytest.raises(Refusal, match=r"a\.jpg: is not a readable image"):
