@@ -17,7 +17,7 @@ from blender_gen.folder import foreign_names, read_manifest, render_lock
 from blender_gen.recipe import default_folder, pixel_settings
 from blender_gen.work import work_folder, work_lock
 from pipeline.runtime.files import bytes_in
-from pipeline.runtime.settings import parse, read_params
+from pipeline.runtime.settings import parse, read_params, user_file
 from pipeline.search.teacher import School
 from pipeline.stages.check import AllSettings
 from pipeline.stages.launch import PARAMS
@@ -64,8 +64,9 @@ def _describe(paths: list[Path]) -> str:
 
 
 def _remove(path: Path) -> None:
-    def make_writable(remove: object, name: str, _: object) -> None:
-        Path(name).chmod(stat.S_IWRITE)  # Windows will not delete what DVC has write-protected
+    def make_writable(_remove: object, name: str, _error: object) -> None:
+        """Windows will not delete what DVC has write-protected."""
+        Path(name).chmod(Path(name).stat().st_mode | stat.S_IWRITE)
         Path(name).unlink()
 
     if path.is_dir():
@@ -152,10 +153,19 @@ def _unused_renders(current: AllSettings, waiting: list[AllSettings]) -> Iterato
         for settings in waiting
         for wanted in settings.render.values()
     ]
+    roots = [
+        user_file(data.root).resolve() for s in (current, *waiting) for data in s.data.values()
+    ]
     for folder in _named(work_folder() / "renders", r"\w+-(pairs|clips)-\d+x\d+-seed\d+-\w{10}"):
+        if any(_overlap(folder.resolve(), root) for root in roots):  # it is read as outside data
+            continue
         with suppress(Refusal):  # not a set, or one that is being rendered
             pixels = {**read_manifest(folder)["settings"], "generator": None}
             with render_lock(folder):
                 unused = not (folder in used or pixels in awaited or foreign_names(folder))
             if unused:
                 yield folder
+
+
+def _overlap(one: Path, other: Path) -> bool:
+    return one.is_relative_to(other) or other.is_relative_to(one)

@@ -5,9 +5,11 @@ from __future__ import annotations
 import copy
 import hashlib
 import inspect
+from contextlib import suppress
 from pathlib import Path
 
 import torch
+from safetensors import SafetensorError
 from safetensors.torch import load, save
 from torch import Tensor, nn
 
@@ -25,7 +27,8 @@ class FeatureCache:
         for layer in self.encoder.modules():
             if isinstance(layer, nn.Linear):  # or autocast would convert them for each picture
                 layer.to(hardware.dtype)
-        identity = inspect.getsource(inspect.getmodule(encoder) or nn) + torch.__version__
+        source = inspect.getsource(inspect.getmodule(encoder) or nn)
+        identity = f"{source}{torch.__version__}{hardware.dtype}"
         weights = save({k: v.cpu().contiguous() for k, v in self.encoder.state_dict().items()})
         self.name = hashlib.sha256(identity.encode() + weights).hexdigest()[:16]
         self.store = CappedFolder(root)
@@ -47,8 +50,8 @@ class FeatureCache:
         """(h, w, C) for each level."""
         digest = hashlib.sha256(pixels.contiguous().numpy().data).hexdigest()[:32]
         name = f"{self.name}/{digest}-{len(pixels)}"
-        if content := self.store.read(name):
-            stored = load(content)
+        with suppress(SafetensorError):  # it is missing, or a power cut left it short
+            stored = load(self.store.read(name))
             return [stored[level] for level in sorted(stored)]
         levels = [level[0].permute(1, 2, 0).contiguous() for level in self._encode(pixels[None])]
         self.store.write(name, save({str(number): level for number, level in enumerate(levels)}))

@@ -36,6 +36,7 @@ class Gradients:
     def __call__(self, batch: Any) -> Losses | None:
         """None if anything is not finite on any process; batch-norm statistics are then kept."""
         _copy(self.earlier_statistics, self.statistics)
+        scale = self.scaler.get_scale()
         while True:
             losses, norm = self._attempt(batch)
             finite = all(map(math.isfinite, losses.values()))
@@ -44,6 +45,7 @@ class Gradients:
             _copy(self.statistics, self.earlier_statistics)
             # If only scaled fp16 gradients overflowed, the batch is good and the scale now lower.
             if not (finite and self.scaler.get_scale() > 1):
+                self.scaler.update(scale)  # the batch was at fault, and a low scale would underflow
                 return None
 
     def _attempt(self, batch: Any) -> tuple[Losses, float]:

@@ -20,7 +20,7 @@ from pipeline.runtime.memory import keep_freed_memory
 from pipeline.runtime.settings import NO_SOURCE, Settings
 from pipeline.runtime.team import member
 from pipeline.training.batches import Sampling
-from pipeline.training.checkpoint import Checkpoint, History
+from pipeline.training.checkpoint import Checkpoint, History, Progress
 from pipeline.training.gradients import Gradients, GraphedGradients, Losses
 from pipeline.training.loader import loader, loader_workers
 
@@ -101,9 +101,9 @@ def train(
     hardware.place(objective.networks)
     optimiser = objective.optimiser(schedule)
     checkpoint = Checkpoint(checkpoint_path, schedule, objective.networks, optimiser)
-    first, history = checkpoint.restore(hardware.device)
+    restored = checkpoint.restore(hardware.device)
+    first, history, recent = restored.steps, restored.history, restored.recent
     gradients = _gradients(objective, schedule, optimiser, hardware)
-    recent: list[Losses] = []
     bad_steps = 0
     workers = loader_workers(hardware) if objective.loads_ahead else 0
     for step, batch in enumerate(loader(objective, range(first, schedule.steps), workers), first):
@@ -117,11 +117,11 @@ def train(
         if recent and (step + 1) % math.ceil(schedule.steps / CURVE_POINTS) == 0:
             history.append({"step": step + 1, **_means(recent)})
             recent.clear()
-        if losses and not recent and checkpoint.is_due():
-            checkpoint.save(step + 1, history)
+        if losses and checkpoint.is_due():
+            checkpoint.save(Progress(step + 1, history, recent))
         for callback in callbacks if member().writes else ():
             callback(step + 1, history)
-    checkpoint.save(schedule.steps, history, finished=True)
+    checkpoint.save(Progress(schedule.steps, history), finished=True)
     return history
 
 

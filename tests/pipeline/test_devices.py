@@ -14,6 +14,7 @@ from pipeline.runtime import device
 from pipeline.runtime.device import Hardware, find_hardware
 from pipeline.runtime.gpu import training_hardware
 from pipeline.stages import launch, readiness
+from pipeline.training.gradients import Gradients
 from pipeline.training.loop import Objective, Schedule, train
 
 
@@ -118,3 +119,19 @@ def test_fp16_gives_fp32s_gradients_and_loses_no_step(factor):
         assert len(train(objective, Schedule(steps=2), objective.hardware, None)) == 2
         gradients.append(objective.networks.weight.grad)
     torch.testing.assert_close(*gradients, rtol=0.01, atol=0)
+
+
+def test_a_batch_with_nan_gradients_leaves_the_fp16_scale_as_it_was():
+    network = nn.Linear(1, 1)
+    optimiser, half = (
+        torch.optim.SGD(network.parameters()),
+        Hardware(torch.device("cpu"), torch.half),
+    )
+
+    def losses(_):
+        return {"total": (0 * network.bias).sum().sqrt()}
+
+    gradients = Gradients(network, losses, optimiser, half, 1.0)
+    scale = gradients.scaler.get_scale()
+    assert gradients(None) is None
+    assert gradients.scaler.get_scale() == scale > 1

@@ -9,8 +9,9 @@ from blender_gen.errors import Refusal
 from pipeline.data.packed import PackedSet
 from pipeline.models.card import Architecture
 from pipeline.models.dinov2 import DinoV2
+from pipeline.models.resnet import ResNet18
 from pipeline.models.saved import digest_model, load_model, read_card, save_model
-from pipeline.runtime.device import find_hardware
+from pipeline.runtime.device import Hardware, find_hardware
 from pipeline.stages import evaluate, scale, train
 from pipeline.training import checkpoint, feature_cache, loop
 from pipeline.training.batches import LabelBatches, Sampling, VideoBatches
@@ -163,6 +164,32 @@ def test_one_nan_batch_is_skipped_and_many_stop_the_run(tmp_path, monkeypatch):
         loop.train(Spiked(range(5, 30)), schedule, find_hardware(), tmp_path / "many")
     resumed = loop.train(Spiked(()), schedule, find_hardware(), tmp_path / "many")
     assert [row["step"] for row in resumed] == list(range(1, 31))
+
+
+def test_a_long_run_saves_between_its_curves_points(tmp_path, monkeypatch):
+    def run(name, bad_steps=()):
+        return loop.train(
+            Spiked(bad_steps), loop.Schedule(steps=40), find_hardware(), tmp_path / name
+        )
+
+    monkeypatch.setattr(checkpoint, "INTERVAL_SECONDS", 0)
+    monkeypatch.setattr(loop, "CURVE_POINTS", 2)
+    with pytest.raises(Refusal):
+        run("broken", range(5, 40))
+    assert run("broken", range(5)) == run("unbroken")  # those five are not taken again
+
+
+def test_cached_features_survive_damage_and_keep_precisions_apart(tmp_path):
+    encoder, pixels = ResNet18(), torch.randint(256, (1, 32, 32, 3), dtype=torch.uint8)
+    exact, reduced = (
+        feature_cache.FeatureCache(encoder, Hardware(torch.device("cpu"), dtype), tmp_path)
+        for dtype in (torch.float32, torch.bfloat16)
+    )
+    fresh = exact(pixels)
+    (entry,) = tmp_path.glob("*/*")
+    entry.write_bytes(entry.read_bytes()[:1000])
+    assert torch.equal(exact(pixels)[-1], fresh[-1])
+    assert reduced(pixels)[-1].dtype == torch.bfloat16
 
 
 def test_cached_features_equal_fresh_ones_and_stay_under_the_cap(tmp_path, monkeypatch):

@@ -17,7 +17,7 @@ from pipeline.profiles import build_profile
 from pipeline.profiles.params_file import write_params
 from pipeline.stages.launch import PARAMS
 from pipeline.stages.rehearsal import Pace
-from pipeline.training.checkpoint import Checkpoint
+from pipeline.training.checkpoint import Checkpoint, Progress
 from pipeline.training.storage import CappedFolder
 from tests.pipeline.projects import commit, run
 
@@ -43,7 +43,8 @@ def write(name, age=0):
 
 def write_checkpoint(digit, settings, finished, age=0):
     path, network = work_folder() / f"checkpoints/{digit * 16}.safetensors", torch.nn.Linear(1, 1)
-    Checkpoint(path, settings, network, torch.optim.SGD(network.parameters())).save(1, [], finished)
+    optimiser = torch.optim.SGD(network.parameters())
+    Checkpoint(path, settings, network, optimiser).save(Progress(1), finished)
     os.utime(path, (1e9 - age, 1e9 - age))
     return path
 
@@ -95,6 +96,13 @@ def test_clean_spares_an_unfinished_ingestion_and_a_running_stage(use_profile):
     assert shard.exists()
     with work_lock(shared=True), pytest.raises(Refusal, match="a stage is running"):
         clean_work()
+
+
+def test_clean_spares_a_rendered_set_that_is_read_as_outside_data(use_profile):
+    read, unused = (write_set(build_profile("demo"), seed=seed) for seed in (8, 9))
+    use_profile("demo", f"video.root={read}")
+    clean_work(renders=True)
+    assert (read.exists(), unused.exists()) == (True, False)
 
 
 def test_clean_spares_what_a_queued_experiment_needs(use_profile, tmp_path):
