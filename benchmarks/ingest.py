@@ -2,19 +2,21 @@
 
 The tree is made of links to a few full-size files. The plain loop reads, resizes and saves the
 same arrays with Pillow and NumPy in one process; its rate is taken on the first 400 frames.
-Needs Linux, and 40 GB in the temporary folder.
+Needs 40 GB in the temporary folder.
 """
 
 from __future__ import annotations
 
-import resource
 import tempfile
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor, wait
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import psutil
 from PIL import Image
 
 from benchmarks.street_files import CAMERA, write_street
@@ -33,8 +35,9 @@ def run(lengths: Mapping[int, int] = LENGTHS, loader_steps: int = 20) -> dict[st
         dataset = Vkitti2.model_validate({"root": f"{scratch}/tree", "scenes": list(lengths)})
         pairs = _link_tree(dataset, lengths, files)
         baseline = _plain_rate(pairs[:PLAIN_FRAMES], dataset.size, Path(scratch, "plain"))
-        ours = _packing_rate(dataset, Path(scratch, "packed"))
-        peak_bytes = 1024 * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+        ours, peak_bytes = _with_peak_memory(
+            partial(_packing_rate, dataset, Path(scratch, "packed"))
+        )
         loader = _loader_figures(files, dataset.size, Path(scratch, "video"), loader_steps)
     return {
         "ours": round(ours, 1),
@@ -85,6 +88,17 @@ def _packing_rate(dataset: Vkitti2, folder: Path) -> float:
     source = dataset.read()
     pack(source, folder)
     return len(source.frames) / (time.perf_counter() - start)
+
+
+def _with_peak_memory(work: Callable[[], float]) -> tuple[float, int]:
+    """The process's resident bytes are looked at fifty times a second."""
+    process = psutil.Process()
+    peak = process.memory_info().rss
+    with ThreadPoolExecutor(1) as pool:
+        working = pool.submit(work)
+        while wait([working], timeout=0.02).not_done:
+            peak = max(peak, process.memory_info().rss)
+    return working.result(), peak
 
 
 def _loader_figures(
