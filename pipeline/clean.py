@@ -78,7 +78,7 @@ def _remove(path: Path) -> None:
 def _experiments() -> Iterator[AllSettings]:
     """The settings of those queued, failed, or under way in a temporary copy."""
     files = [file for depth in ("*", "*/*") for file in _COPIES.glob(f"{depth}/{PARAMS}")]
-    files += work_folder().glob(f"ablation/copy-*/{PARAMS}")
+    files += work_folder().glob(f"ablation/copy-*/project/{PARAMS}")
     with TemporaryDirectory(prefix="fathom-") as scratch:
         for stash in _EXPERIMENT_STASHES:
             for commit in _git("log", "--walk-reflogs", "--format=%H", stash).decode().split():

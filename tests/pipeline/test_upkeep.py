@@ -105,6 +105,15 @@ def test_clean_spares_a_rendered_set_that_is_read_as_outside_data(use_profile):
     assert (read.exists(), unused.exists()) == (True, False)
 
 
+def test_clean_spares_the_checkpoint_of_a_killed_ablation(use_profile):
+    use_profile("demo")
+    row = build_profile("demo", ["stage1.seed=5"])
+    write("ablation/copy-1/project/params.yaml").write_text(row.model_dump_json())
+    checkpoint = write_checkpoint("1", row.stage1, finished=False)
+    clean_work()
+    assert checkpoint.exists()
+
+
 def test_clean_spares_what_a_queued_experiment_needs(use_profile, tmp_path):
     use_profile("demo")
     (tmp_path / ".dvc").mkdir()
