@@ -607,6 +607,7 @@ stages:
       - stage1
       - stage2
       - stage3
+      - lessons
     deps:
       - models
       - reports/scores

@@ -15,7 +15,7 @@ from pipeline.inference.predictor import Predictor
 from pipeline.models.saved import load_model
 from pipeline.report.pictures import Scene, evenly
 from pipeline.runtime.code import digest_stage
-from pipeline.runtime.files import digest_values, write_json
+from pipeline.runtime.files import digest_files, digest_values, write_json
 from pipeline.runtime.fingerprint import fingerprint
 from pipeline.runtime.settings import NO_FILE, user_file
 from pipeline.stages.check import AllSettings
@@ -80,6 +80,7 @@ def _identity(plan: Plan) -> str:
     datasets = [*settings.data.values(), *([plan.real_labels[1]] if plan.real_labels else [])]
     files = [path for dataset in datasets for path in dataset.inputs()]
     data = fingerprint([*files, *map(user_file, render_inputs(settings))])
-    code, rows = list(map(digest_stage, _STAGES)), [plan.changes(row, 0) for row in ROWS]
+    code = [*map(digest_stage, _STAGES), digest_files([Path("dvc.yaml")])]
+    rows = [plan.changes(row, 0) for row in ROWS]
     sections = {"render", "data", "network", "stage1", "stage2", "stage3", "tests"}
     return digest_values(settings.model_dump(mode="json", include=sections), rows, code, data)

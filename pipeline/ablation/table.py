@@ -21,7 +21,14 @@ LEGEND = (
     "± is the standard deviation over seeds. The paper's figures are for the whole of KITTI. "
     "* marks a row that the paper does not have."
 )
-COLUMNS = ("AbsRel, scaled", "Paper", "AbsRel, metres", "Paper", "Boundary F1", "Seeds")
+COLUMNS = (
+    "AbsRel, scaled",
+    "Paper, scaled",
+    "AbsRel, metres",
+    "Paper, metres",
+    "Boundary F1",
+    "Seeds",
+)
 
 
 @dataclass(frozen=True)

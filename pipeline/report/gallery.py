@@ -12,10 +12,10 @@ import numpy as np
 from pipeline.data.packed import PackedSet
 from pipeline.evaluation.score_files import picture_error, read_picture_errors
 from pipeline.evaluation.scoring import Predicts
-from pipeline.geometry.resize import resize_image, resize_prediction
+from pipeline.geometry.resize import resize_image, resize_prediction, shrunk
 from pipeline.inference.cloud import coloured_points
 from pipeline.inference.prediction import Prediction
-from pipeline.report.pictures import Scene, evenly, shrunk
+from pipeline.report.pictures import Scene, evenly
 
 FINAL = "stage3"
 COMPARED, EXTREMES, CLOUDS = 3, 3, 2
@@ -92,7 +92,7 @@ def _panel(scene: Scene, model: str, found: Prediction) -> Panel:
 
 
 def _cloud(scene: Scene, found: Prediction) -> Cloud:
-    size = shrunk(found.depth.shape[1], found.depth.shape[0], CLOUD_POINTS)
+    size = shrunk((found.depth.shape[1], found.depth.shape[0]), CLOUD_POINTS)
     image, camera = resize_image(scene.frame.image, size), scene.frame.camera.resized(*size)
     thinned = replace(found, depth=resize_prediction(found.depth, size), camera=camera)
     points, colours = coloured_points(image, thinned)

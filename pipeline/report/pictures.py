@@ -15,7 +15,7 @@ from PIL import Image
 from pipeline.data.packed import PackedSet
 from pipeline.evaluation.protocols import PROTOCOLS, Scores, score
 from pipeline.evaluation.scoring import Predicts
-from pipeline.geometry.resize import resize_image, resize_label, resize_prediction
+from pipeline.geometry.resize import resize_image, resize_label, resize_prediction, shrunk
 from pipeline.inference.prediction import Prediction
 from pipeline.inference.preview import colourise, depth_limits
 
@@ -28,11 +28,6 @@ def evenly(items: Sequence[Item], count: int) -> list[Item]:
     """The middle one of each of `count` equal parts."""
     count = min(count, len(items))
     return [items[(2 * part + 1) * len(items) // (2 * count)] for part in range(count)]
-
-
-def shrunk(width: int, height: int, pixels: int) -> tuple[int, int]:
-    zoom = min(1, math.sqrt(pixels / (width * height)))
-    return max(1, round(width * zoom)), max(1, round(height * zoom))
 
 
 def data_uri(content: bytes, media_type: str) -> str:
@@ -61,7 +56,7 @@ class Scene:
     def __init__(self, source: PackedSet, index: int) -> None:
         self.frame, self.protocol = source.frame(index), PROTOCOLS[source.protocol]
         height, width = self.frame.image.shape[:2]
-        self.size = shrunk(width, height, MAX_PIXELS)
+        self.size = shrunk((width, height), MAX_PIXELS)
 
     @property
     def truth(self) -> np.ndarray:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable
 
 import numpy as np
@@ -35,7 +34,7 @@ class Sheet:
         facts = {
             "Frames": f"{source.count:,}",
             "Size": ", ".join(sizes[:3]) + (" and others" if sizes[3:] else ""),
-            "Field of view": _span(f"{fov:.0f}°" for fov in sorted(map(_fov, self.cameras))),
+            "Field of view": _span(f"{fov:.0f}°" for fov in sorted(c.fov for c in self.cameras)),
         }
         if source.triplets:
             facts["Triplets"] = f"{len(source.triplets):,} ({len(source.moving):,} with parallax)"
@@ -48,12 +47,6 @@ class Sheet:
 
     def histogram(self) -> str | None:
         return depth_histogram(self.surfaces) if self.surfaces.size else None
-
-
-def _fov(camera: Camera) -> float:
-    """Degrees across the longer side."""
-    side = camera.width / camera.fx if camera.width >= camera.height else camera.height / camera.fy
-    return math.degrees(2 * math.atan(side / 2))
 
 
 def _span(ordered: Iterable[str]) -> str:

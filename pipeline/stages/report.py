@@ -35,6 +35,9 @@ def arguments(params: Params) -> tuple[Contents, Path]:
         for key, use in _USES.items():
             if stage.get(key, NO_SOURCE) != NO_SOURCE:
                 uses.setdefault(stage[key], []).append(f"Stage {number} {use}")
+    for key in ("video", "labelled", "mixed_in") if params.get("searched") else ():
+        if (source := params["lessons"].get(key, NO_SOURCE)) != NO_SOURCE:
+            uses.setdefault(source, []).append("Small model")
     uses |= {test: ["Test"] for test in params["tests"]}
     return Contents(params["tests"], uses, params.get("searched", []), caveats(params)), Path()
 

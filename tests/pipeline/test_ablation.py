@@ -109,6 +109,15 @@ def test_real_labels_are_the_training_drives_lidar(tmp_path):
     assert np.count_nonzero(read().depth)
 
 
+def test_an_rgbd_folder_gives_real_labels_unless_it_is_tested(tmp_path):
+    rgbd = (f"rgbd.root={tmp_path}", "rgbd.fov=60")
+    assert plan_of(tmp_path, "demo", *rgbd).real_labels is None
+    twice = (f"data.again.root={tmp_path}", "data.again.kind=rgbd")
+    assert plan_of(tmp_path, "demo", *rgbd, *twice).real_labels is None
+    spare = plan_of(tmp_path, "demo", *rgbd, "tests=[unseen]")
+    assert spare.changes(ROW["delta-real"], 0)["stage3.source"] == "rgbd"
+
+
 def test_mistakes_are_refused_by_name(tmp_path):
     with pytest.raises(Refusal, match="'ours-gard' is not a row; use 'ours-grad'"):
         choose_rows(["ours-gard"])

@@ -104,6 +104,7 @@ def test_the_data_sheet_measures_a_source(packed):
 def test_the_sheet_lists_only_what_was_used():
     params = build_profile("probe").model_dump()
     assert report.arguments(params)[0].uses == {"synthetic": ["Stage 1 labels"], "unseen": ["Test"]}
+    assert "Small model" in report.arguments(build_profile("demo").model_dump())[0].uses["clips"]
 
 
 def test_scores_on_kitti_warn_of_cloned_drives():
