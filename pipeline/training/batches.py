@@ -144,7 +144,8 @@ class LabelBatches:
 
     def view(self, labelled: PackedSet, sample: int, view: int) -> LabelBatch:
         rng, effects = np.random.default_rng([sample, view]), self.sampling.camera_effects
-        crop = (MAX_ZOOM ** (rng.random() ** 2), (rng.random(), rng.random())) if effects else ()
+        closest = MAX_ZOOM if self.architecture.canonical_camera else 1  # a zoom is another lens
+        crop = (closest ** (rng.random() ** 2), (rng.random(), rng.random())) if effects else ()
         frame = augment.fit(labelled.frame(sample), self.architecture.size, *crop)
         if self.sampling.flips(view, rng):
             frame = augment.flip(frame)

@@ -46,6 +46,13 @@ def test_a_second_source_gets_its_share_and_all_its_samples_are_seen(packed, mon
     )
 
 
+def test_without_the_canonical_camera_no_view_is_zoomed(packed):
+    pairs, fixed = PackedSet(packed / "pairs"), Architecture(size=(128, 96), canonical_camera=False)
+    batches = LabelBatches([pairs], fixed, Sampling(1, 0, 8))
+    for view in range(0, 8, 2):
+        assert (batches.view(pairs, 0, view).depth[0].numpy() == pairs.frame(0).depth).all()
+
+
 def test_masked_pixels_get_no_photometric_gradient(packed):
     video = PackedSet(packed / "video")
     batch = VideoBatches(video, Architecture(size=(128, 96)), Sampling(2, 0, 1), solved=True)(0)

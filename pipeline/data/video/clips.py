@@ -9,7 +9,7 @@ from pathlib import Path
 
 from blender_gen.errors import Refusal
 from pipeline.data.calibration_files import CALIBRATION_SUFFIXES
-from pipeline.data.images import is_picture
+from pipeline.data.images import is_photograph
 
 VIDEO_SUFFIXES = {".mp4", ".mov", ".m4v", ".mkv", ".webm", ".avi", ".mts", ".m2ts", ".ts", ".3gp"}
 _NAMESAKE_SUFFIXES = [s for s in CALIBRATION_SUFFIXES if s != ".txt"]  # NAME.txt is often a note
@@ -51,7 +51,7 @@ def _walk(folder: Path) -> Iterator[tuple[Path, list[Path]]]:
     entries = sorted((path for path in folder.iterdir() if not _is_litter(path)), key=_natural)
     videos = [path for path in entries if is_video(path)]
     stems = {video.stem for video in videos}
-    pictures = [path for path in entries if is_picture(path) and path.stem not in stems]
+    pictures = [path for path in entries if is_photograph(path) and path.stem not in stems]
     yield from ((video, [video]) for video in videos)
     if len(pictures) >= 3:
         yield folder, pictures
