@@ -1,4 +1,4 @@
-# Written by `fathom profile demo` (checksum 1cd1700d9214f049). Edit it freely.
+# Written by `fathom profile demo` (checksum aaa4c3e3818c09dd). Edit it freely.
 
 # The sets to render. Each becomes a source of its name.
 render:
@@ -246,7 +246,7 @@ search:
 
 # Its training: models/small.
 distil:
-  steps: 2000
+  steps: 3000
   batch: 8
   lr: 0.02
   weight_decay: 0.05

@@ -66,9 +66,10 @@ class Bench:
         METHODS[settings.method](lab, settings, settings.starting_layout())
         return self.figures(lab, overhead=time.process_time() - self.spent_on_trials - started)
 
-    def random_search(self, seed: int, seconds: float) -> Figures:
-        """It goes on until its trials have taken `seconds`."""
+    def random_search(self, seed: int, seconds: float, given: list[Layout]) -> Figures:
+        """It tries the `given` networks first, and goes on until trials have taken `seconds`."""
         lab, rng = self.laboratory(), Random(seed)
+        lab.train(dict.fromkeys(given), 0)
         while _trial_seconds(lab) < seconds:
             lab.train({sample(rng, self.meter.fits): None}, 0)
         return self.figures(lab, overhead=0)
@@ -121,12 +122,13 @@ def tabu(bench: Bench) -> Figures:
 
 
 def control(bench: Bench) -> Figures:
-    """The search as set, against random search for as long."""
-    ours = [bench.search(seed=seed) for seed in SEEDS]
-    random = [
-        bench.random_search(seed, run["seconds"]) for seed, run in zip(SEEDS, ours, strict=True)
-    ]
-    runs = {"search": ours, "random": random}
+    """The search as set, against random search for as long, without and with its start."""
+    runs = {"search": [bench.search(seed=seed) for seed in SEEDS]}
+    start = bench.settings.starting_layout()
+    for name, given in {"random": [], "random_and_start": [start] if start else []}.items():
+        times = zip(SEEDS, (run["seconds"] for run in runs["search"]), strict=True)
+        runs[name] = [bench.random_search(seed, seconds, given) for seed, seconds in times]
+    runs["start_alone"] = [bench.search(parents=1, iterations=0)]
     means = {
         name: round(fmean(run["retrained"]["delta1"] for run in each), 4)
         for name, each in runs.items()

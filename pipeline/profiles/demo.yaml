@@ -14,5 +14,5 @@ search:
   iterations: 6
   budget: {parameters: 2M, macs: 200M}
   final: {steps: 300, size: 128x128, pictures: 768, augmented: true, seed: 1}
-distil: {steps: 2000}
+distil: {steps: 3000}
 tests: [unseen]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
@@ -33,7 +34,7 @@ class Laboratory:
     meter: Meter
     alpha: float
     proxy: ProxyName
-    on_trial: Callable[[], object] = lambda: None
+    on_trials: Callable[[int], object] = lambda _: None  # told how many more have ended
     results: dict[Layout, Result] = field(default_factory=dict)  # in the order of asking
     scores: dict[Layout, float] = field(default_factory=dict)
 
@@ -58,8 +59,10 @@ class Laboratory:
         # Latency is measured first, while no trial is running.
         costs = {layout: self.meter.costs(layout, measure=True) for layout in asked}
         untried = [layout for layout in asked if layout.name not in self.journal.outcomes]
+        self.on_trials(len(asked) - len(untried))
         for layout, outcome in self.runner(self.trial, untried):
             self.journal.add(layout, outcome)
+            self.on_trials(1)
         for layout, cost in costs.items():
             outcome, budget = self.journal.outcomes[layout.name], self.meter.budget
             grade = 0.0 if outcome.failure else budget.grade(outcome.delta1, cost, self.alpha)
@@ -67,7 +70,9 @@ class Laboratory:
             self.results[layout] = Result(
                 layout, cost, outcome, grade, fits, iteration, parents[layout]
             )
-            self.on_trial()
+            if outcome.failure:
+                remedy = f"delete {self.journal.path} to try it again"
+                print(f"Trial {layout.name} failed ({outcome.failure}); {remedy}", file=sys.stderr)
         return [self.results[layout] for layout in parents]
 
     @property

@@ -55,11 +55,9 @@ class Lessons(Settings):
         return self
 
     def architecture(self, network: Architecture) -> Architecture:
-        """The student's, given the teacher's."""
-        size, lens = self.size or network.size, network.canonical_camera
-        return Architecture(
-            encoder="searched", size=size, depth_range=DEPTH_RANGE, canonical_camera=lens
-        )
+        """The student's. Its camera is canonical whatever the teacher's, since crops zoom."""
+        size = self.size or network.size
+        return Architecture(encoder="searched", size=size, depth_range=DEPTH_RANGE)
 
     def shares(self) -> dict[str, float]:
         """Each source's share of the pictures."""

@@ -9,8 +9,10 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
+from copy import copy
 from functools import partial
 from queue import LifoQueue
+from typing import Any
 
 from blender_gen.pools import cluster_client, completed, cores
 from pipeline.models.layout import Layout
@@ -19,7 +21,8 @@ from pipeline.search.trial import Outcome, Trial
 
 DIED = Outcome(failure="its process died, most likely for lack of memory")
 MOST_WORKERS = 8
-CLUSTER_BACKLOG = 32  # each task carries the trial's pictures
+Task = tuple[Trial, Layout]
+Outcomes = Iterator[tuple[Layout, Outcome]]
 
 
 @contextmanager
@@ -27,26 +30,40 @@ def trial_runner(workers: int, scheduler: str | None = None) -> Iterator[Runner]
     """With `workers` at 0, there is one for each core, up to a limit."""
     if scheduler:
         with cluster_client(scheduler) as client:
-            from distributed import KilledWorker
-
-            executor = client.get_executor(pure=False)
-            yield partial(_run, executor, Trial.run, KilledWorker, CLUSTER_BACKLOG)
+            yield partial(_on_cluster, client)
     else:
         workers = workers or min(cores(), MOST_WORKERS)
-        with ThreadPoolExecutor(workers) as threads, _Processes(workers) as processes:
-            yield partial(_run, threads, processes.run, BrokenProcessPool, workers)
+        threads, processes = ThreadPoolExecutor(workers), _Processes(workers)
+        try:
+            yield partial(_outcomes, threads, processes.run, BrokenProcessPool)
+        finally:
+            threads.shutdown(cancel_futures=True)
+            processes.close()
 
 
-def _run(
+def _on_cluster(client: Any, trial: Trial, layouts: Sequence[Layout]) -> Outcomes:
+    from distributed import KilledWorker
+
+    if layouts:
+        # The pictures travel once. As a task's result, they outlive a worker that dies.
+        sent = client.submit(copy, trial, pure=False)
+        yield from _outcomes(client.get_executor(pure=False), _run, KilledWorker, sent, layouts)
+
+
+def _outcomes(
     executor: Executor,
-    run: Callable[[Trial, Layout], Outcome],
+    run: Callable[[Task], Outcome],
     death: type[Exception],
-    backlog: int,
     trial: Trial,
     layouts: Sequence[Layout],
-) -> Iterator[tuple[Layout, Outcome]]:
-    for layout, future in completed(executor, partial(run, trial), layouts, backlog):
+) -> Outcomes:
+    tasks = [(trial, layout) for layout in layouts]
+    for (_, layout), future in completed(executor, run, tasks, len(tasks)):
         yield layout, DIED if isinstance(future.exception(), death) else future.result()
+
+
+def _run(task: Task) -> Outcome:
+    return Trial.run(*task)
 
 
 class _Processes:
@@ -61,20 +78,17 @@ class _Processes:
     def _pool() -> ProcessPoolExecutor:
         return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _end_with_parent)
 
-    def run(self, trial: Trial, layout: Layout) -> Outcome:
+    def run(self, task: Task) -> Outcome:
         pool = self.idle.get()
         try:
-            return pool.submit(trial.run, layout).result()
+            return pool.submit(_run, task).result()
         except BrokenProcessPool:
             pool = self._pool()
             raise
         finally:
             self.idle.put(pool)
 
-    def __enter__(self) -> _Processes:
-        return self
-
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
         while not self.idle.empty():
             self.idle.get().shutdown()
 

@@ -149,6 +149,8 @@ def _add_or_drop_scale(draft: Draft, rng: Random) -> None:
 
 def _change_entry(draft: Draft, rng: Random) -> None:
     key = rng.choice(("stride", "stem_width", "position", "context"))
+    if key == "stem_width" and draft["stride"] == 1:  # there is no stem
+        return
     choices = {"stride": STRIDES, "stem_width": WIDTHS}.get(key)
     draft[key] = _neighbour(draft[key], choices, rng) if choices else not draft[key]
 

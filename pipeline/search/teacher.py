@@ -7,10 +7,9 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from filelock import FileLock
 
 from blender_gen.errors import Refusal
-from blender_gen.work import work_folder
+from blender_gen.work import file_lock, work_folder
 from pipeline.data import augment
 from pipeline.data.packed import PackedSet
 from pipeline.data.packing import pack
@@ -20,6 +19,8 @@ from pipeline.models.saved import digest_model, read_card
 from pipeline.runtime.code import source_files
 from pipeline.runtime.files import digest_files, digest_values
 from pipeline.search.lessons import Lessons, Part
+
+LABELLING_SECONDS = 24 * 3600  # the processes of one training wait while the first does it
 
 
 @dataclass(frozen=True)
@@ -53,8 +54,8 @@ class School:
             remedy = "give stage3 a head, or set lessons.video to none"
             raise Refusal(f"{self.teacher}: gives no metres to teach; {remedy}")
         folder = self.taught_folder()
-        folder.mkdir(parents=True, exist_ok=True)
-        with FileLock(folder / "lock"):  # the processes of one training all arrive here
+        busy = f"{folder}: another run is still labelling the video; wait for it"
+        with file_lock(folder / "lock", False, busy, LABELLING_SECONDS):
             if not (folder / "index.json").exists():
                 pack(self._labelled_video(), folder)
         return PackedSet(folder)

@@ -64,6 +64,12 @@ class AllSettings(Settings):
             **self._lesson_uses("labelled", "mixed_in"),
         }
 
+    @property
+    def _has_metres(self) -> bool:
+        last, head = self.stage2 if self.stage2.steps else self.stage1, self.stage3.head
+        learnt = last.synthetic != NO_SOURCE and last.synthetic_loss.teaches_metres
+        return learnt or head == "mean_ratio" or (head == "scalenet" and self.stage3.steps > 0)
+
     def _lesson_uses(self, *keys: str) -> dict[str, str]:
         return {f"lessons.{key}": getattr(self.lessons, key) for key in keys if self.searched}
 
@@ -71,6 +77,9 @@ class AllSettings(Settings):
     def _check_training(self) -> AllSettings:
         if self.network.encoder == "searched":
             raise ValueError("network.encoder: is the teacher's; use dinov2 or resnet18")
+        if self.searched and self.lessons.video in self.lessons.shares() and not self._has_metres:
+            remedy = "give stage3 a head and steps, or set searched to []"
+            raise ValueError(f"lessons.video: models/metric gives no metres to teach; {remedy}")
         for name in ("stage1", "stage2", "stage3", *(["distil"] if self.searched else [])):
             self.cluster.require_even_shares(getattr(self, name).batch, f"{name}.batch")
         for name, stage in (("stage1", self.stage1), ("stage2", self.stage2)):

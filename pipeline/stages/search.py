@@ -88,7 +88,7 @@ def _final_round(settings: Search, prepare: Prepare, lab: Laboratory) -> list[Re
     if len(finalists) < 2:
         return []
     with progress("Final round", total=len(finalists), unit="trial") as bar:
-        final = replace(lab, trial=prepare(settings.final), on_trial=bar.update, results={})
+        final = replace(lab, trial=prepare(settings.final), on_trials=bar.update, results={})
         final.train(dict.fromkeys(finalists), iteration=0)
     return final.ranking
 

@@ -55,7 +55,7 @@ def test_counted_costs_are_torchs(layout, size):
 
 @settings(max_examples=8)
 @given(layouts())
-def test_every_weight_of_any_layout_learns_at_an_odd_size(layout):
+def test_any_layout_gives_every_weight_a_gradient_at_an_odd_size(layout):
     model = new_student(layout, ARCHITECTURE, 0)
     depth = model(torch.rand(2, 3, 29, 38))
     depth.log().mean().backward()
