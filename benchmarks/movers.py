@@ -28,15 +28,16 @@ COVER = (0.2, 0.5)  # of the picture, by the person who rides along
 SWAY = 0.003  # of the picture's width: no one keeps pace exactly
 
 
-def person_mask(folder: Path, name: str) -> np.ndarray:
+def person_numbers(folder: Path, name: str) -> np.ndarray:
     with OpenEXR.File(str(folder / f"{Path(name).stem}.exr"), separate_channels=True) as file:
-        return file.channels()["person"].pixels > 0
+        return file.channels()["person"].pixels
 
 
 def with_riders(clips: Source, pairs: Path) -> Source:
     """Each clip gets one person, who stays in place in the picture but for a little sway."""
     people = (
-        (f.image, person_mask(pairs, f.name)) for f in (r() for r in read_rendered(pairs).frames)
+        (f.image, person_numbers(pairs, f.name) > 0)
+        for f in (r() for r in read_rendered(pairs).frames)
     )
     large = (person for person in people if COVER[0] < person[1].mean() < COVER[1])
     rng, frames = np.random.default_rng(0), []
@@ -64,7 +65,8 @@ def error_on_people(model: Path, test: str) -> float:
         assert frame.depth is not None
         depth, surface = predictor.predict(frame.image).depth, np.isfinite(frame.depth)
         ratio = depth / frame.depth * np.median(frame.depth[surface]) / np.median(depth[surface])
-        errors.append(np.abs(ratio[person_mask(Path("renders", test), frame.name)] - 1).mean())
+        on_people = person_numbers(Path("renders", test), frame.name) > 0
+        errors.append(np.abs(ratio[on_people] - 1).mean())
     return round(float(np.mean(errors)), 4)
 
 
