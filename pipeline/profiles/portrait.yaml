@@ -6,7 +6,7 @@ render:
 network: {size: 320x320}
 stage1: {steps: 100, views: 1}
 stage2:
-  steps: 2400
+  steps: 2000
   batch: 6
   video_ratio: 0.33
   views: 1
