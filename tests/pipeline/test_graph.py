@@ -16,6 +16,7 @@ from tests.pipeline.projects import BIN, EVERY_STAGE, commit, copy_checkout, rep
 from tests.pipeline.trees import write_kitti, write_make3d, write_nyu, write_scannet
 from tests.pipeline.vkitti_tree import write_vkitti2
 
+NOT_BUNDLED = ":!pipeline/models/portrait"  # those weights are part of the package
 GRAPH = {
     name: stage.get("do", stage)
     for name, stage in YAML(typ="safe").load(SOURCE_ROOT / "dvc.yaml")["stages"].items()
@@ -90,7 +91,7 @@ def test_a_second_clone_is_up_to_date_after_a_pull(project, tmp_path):
     run(project, "dvc", "remote", "add", "--default", "store", tmp_path / "remote")
     run(project, "dvc", "push")
     commit(project)
-    assert not re.search(r"\.(png|exr|safetensors)", run(project, "git", "ls-files"))
+    assert not re.search(r"\.(png|exr|safetensors)", run(project, "git", "ls-files", NOT_BUNDLED))
     run(tmp_path, "git", "clone", project, "clone")
     run(tmp_path / "clone", "dvc", "pull")
     assert stale(tmp_path / "clone") == {"report"}  # the page is never shared
@@ -115,9 +116,9 @@ def test_the_users_pictures_are_tracked_by_content_and_never_shared(project, wal
     run(project, "fathom", "profile", "smoke", "video.root=my walk", "video.focal_px=110")
     run(project, "dvc", "exp", "run")
     assert (project / "data/video/index.json").exists()
-    assert not re.search(
-        r"\.(png|safetensors)|index\.html", run(project, "git", "log", "--all", "--name-only")
-    )
+    committed = run(project, "git", "log", "--all", "--name-only", "--", NOT_BUNDLED)
+    assert "params.yaml" in committed
+    assert not re.search(r"\.(png|safetensors)|index\.html", committed)
     run(project, "dvc", "remote", "add", "--default", "store", tmp_path / "remote")
     run(project, "dvc", "push")
     pushed = {path.read_bytes() for path in (tmp_path / "remote").rglob("*") if path.is_file()}

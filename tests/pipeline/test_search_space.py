@@ -164,4 +164,4 @@ def test_a_searched_model_is_an_ordinary_folder_whose_metres_follow_the_lens(wal
     predictor, image = Predictor.open(tmp_path), walk.frame(0).image
     wide, long = (predictor.predict(image, Camera.from_focal_px(f, 128, 96)) for f in (100, 200))
     assert wide.unit == "metres"
-    assert long.depth == pytest.approx(2 * wide.depth, rel=1e-5)
+    assert long.depth == pytest.approx(2 * wide.depth, rel=1e-4)  # full-size depth is rounded
