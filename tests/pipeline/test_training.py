@@ -82,7 +82,7 @@ def test_three_stages_learn_a_scene_in_metres(packed, tmp_path):
     first = run_training(tmp_path / "1", Architecture(size=(128, 96)), packed, steps=30)
     second = run_training(tmp_path / "2", first, packed, synthetic=True, steps=100)
     third, inputs = tmp_path / "3", scale.Inputs(second, (packed / "pairs",))
-    scale.run(scale.Scaling(steps=20, batch=2, lr=1e-4), inputs, third, third / "report")
+    scale.run(scale.Scaling(steps=60, batch=2, lr=3e-4), inputs, third, third / "report")
     evaluate.run({"1": first, "2": second, "3": third}, packed / "pairs", tmp_path)
     scores = json.loads((tmp_path / "pairs.json").read_text())
     constant = scores["constant"]["metres"]["abs_rel"]
