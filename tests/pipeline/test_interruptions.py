@@ -120,10 +120,15 @@ def test_a_killed_queue_resumes_and_one_crash_spares_the_others(project, unbroke
         paths = [*project.glob("work/renders/*/0*"), *project.glob("work/video/*")]
         return {path: path.stat().st_mtime_ns for path in paths}
 
+    def cleared():
+        """DVC takes a dead process for a live one until the system has reaped it."""
+        run(project, "dvc", "queue", "kill", "killed", check=False)
+        return "Running" not in run(project, "dvc", "queue", "status")
+
     before = data()
     queue("killed")
     kill_when(saving_again, project, "dvc", "exp", "run", "--run-all")
-    run(project, "dvc", "queue", "kill", "killed")  # or DVC would wait for it for ever
+    wait_for(cleared)  # or DVC would wait for it for ever
     queue("again")
     queue("crashes", "-S", "stage1.lr=1e30", "-S", "stage1.decay=step")
     queue("other", "-S", "stage1.seed=1")
