@@ -7,8 +7,8 @@ import numpy as np
 
 from pipeline.geometry.camera import Camera
 from pipeline.geometry.motion import Motion
+from pipeline.geometry.tracking import MAX_CORNERS
 
-CELLS = 1024  # about one for each corner
 REACH = 1.2  # cells: the standard deviation of a corner's vote
 QUORUM = 0.05  # corners a cell; with fewer, nothing is known against a region
 
@@ -21,8 +21,9 @@ def still_pixels(motion: Motion, camera: Camera) -> np.ndarray:
 
 
 def _votes(pixels: np.ndarray, camera: Camera) -> np.ndarray:
+    """On a grid with about one cell for each corner."""
     height, width = camera.height, camera.width
-    bins = np.ceil(np.array([height, width]) * np.sqrt(CELLS / (height * width))).astype(int)
+    bins = np.ceil(np.array([height, width]) * np.sqrt(MAX_CORNERS / (height * width))).astype(int)
     columns, rows = pixels.T + 0.5
     counts, *_ = np.histogram2d(rows, columns, bins.tolist(), [[0, height], [0, width]])
     return cv2.GaussianBlur(counts.astype(np.float32), (0, 0), REACH)

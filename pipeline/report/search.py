@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import csv
 import json
 from dataclasses import dataclass
 from functools import partial
@@ -10,7 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from pipeline.report.charts import chart_uri
-from pipeline.search.plots import SUMMARY, TRIALS, accuracy_against_alpha, accuracy_against_cost
+from pipeline.search.plots import (
+    SUMMARY,
+    accuracy_against_alpha,
+    accuracy_against_cost,
+    finished_trials,
+)
 
 LISTED = 10
 
@@ -24,8 +28,7 @@ class Search:
 
 def read_search(folder: Path) -> Search:
     summary = json.loads((folder / SUMMARY).read_bytes())
-    with (folder / TRIALS).open(newline="", encoding="utf-8") as file:
-        trials = [trial for trial in csv.DictReader(file) if not trial["failure"]]
+    trials = finished_trials(folder)
     trials.sort(key=lambda trial: (trial["name"] != summary["winner"], -float(trial["delta1"])))
     figures = [accuracy_against_cost, *([accuracy_against_alpha] if summary["alpha_grid"] else [])]
     return Search(summary, trials[:LISTED], [chart_uri(partial(draw, folder)) for draw in figures])

@@ -16,6 +16,11 @@ COSTS = {"latency_ms": "Latency, ms", "macs": "Multiply-adds", "parameters": "Pa
 INSIDE, OUTSIDE, WINNER = "#3b82c4", "#9a9a9a", "#e8590c"
 
 
+def finished_trials(folder: Path) -> list[dict[str, str]]:
+    with (folder / TRIALS).open(newline="", encoding="utf-8") as file:
+        return [trial for trial in csv.DictReader(file) if not trial["failure"]]
+
+
 def _axes(x_label: str) -> tuple[Figure, Axes]:
     figure = Figure((4.4, 3), layout="constrained")
     return figure, figure.add_subplot(xlabel=x_label, ylabel="δ1 of a trial")
@@ -24,8 +29,7 @@ def _axes(x_label: str) -> tuple[Figure, Axes]:
 def accuracy_against_cost(folder: Path) -> Figure:
     """The cost is the first of latency, MACs and parameters that has a limit."""
     summary = json.loads((folder / SUMMARY).read_bytes())
-    lines = (folder / TRIALS).read_text(encoding="utf-8").splitlines()
-    trials = [trial for trial in csv.DictReader(lines) if not trial["failure"]]
+    trials = finished_trials(folder)
     cost = next((name for name in COSTS if summary["budget"].get(name)), "macs")
     figure, axes = _axes(COSTS[cost])
     groups = {
