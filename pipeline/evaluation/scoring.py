@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import typing
+from functools import lru_cache
 
 import numpy as np
 
@@ -18,6 +19,7 @@ class Predicts(typing.Protocol):
     def predict_coarse(self, image: np.ndarray, camera: Camera | None) -> Prediction: ...
 
 
+@lru_cache(maxsize=1)  # it reads every frame, and each model asks
 def median_truths(test: PackedSet) -> dict[int, float]:
     """By index, for the frames in which the protocol scores a pixel."""
     protocol, medians = PROTOCOLS[test.protocol], {}
