@@ -7,9 +7,10 @@ import sys
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from blender_gen.calibration import read_camera
 from blender_gen.dataset import render_dataset
 from blender_gen.errors import Refusal
-from blender_gen.options import SCENES, RenderOptions, read_camera
+from blender_gen.options import SCENES, RenderOptions
 from blender_gen.progress import ProgressBar
 from blender_gen.verify import verify
 

@@ -10,13 +10,12 @@ from functools import partial
 from typing import Any
 
 from blender_gen.options import RenderOptions
-from blender_gen.pools import cluster_client, completed, cores
+from blender_gen.pools import cluster_client, completed, cores, default_workers
 from blender_gen.sample import Files
 from blender_gen.workers import Job, dismiss, render_sample
 
 Outcomes = Iterator[tuple[int, Future[Files]]]
 
-_MOST_WORKERS = 8  # by default; beyond it, each gets more threads and memory stays bounded
 _CLUSTER_BACKLOG = 512  # tasks handed to the scheduler at once
 
 
@@ -41,10 +40,6 @@ def rendering(
     else:
         with _threads(workers, job) as executor:
             yield completed(executor, render, indices, 2 * workers)
-
-
-def default_workers() -> int:
-    return min(cores(), _MOST_WORKERS)
 
 
 @contextmanager

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from blender_gen import srgb
 from blender_gen.scene.description import Array
 
 MID_GREY = 0.18
@@ -36,8 +37,7 @@ def develop(radiance: Array, gain: float) -> Array:
     light = np.maximum(radiance * np.float32(gain), 0)
     excess = np.maximum(light - _SHOULDER, 0) / (1 - _SHOULDER)
     toned = np.minimum(light, _SHOULDER) + (1 - _SHOULDER) * excess / np.sqrt(1 + excess * excess)
-    encoded = np.where(toned < 0.0031308, 12.92 * toned, 1.055 * toned ** (1 / 2.4) - 0.055)
-    return (_softened(encoded) * 255 + 0.5).astype(np.uint8)
+    return (_softened(srgb.encode(toned)) * 255 + 0.5).astype(np.uint8)
 
 
 def _softened(image: Array) -> Array:

@@ -2,21 +2,16 @@
 
 from __future__ import annotations
 
-import json
 import math
-import re
-from dataclasses import astuple, dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-import numpy as np
-
+from blender_gen.calibration import DISTORTION_KEY, is_lens, read_camera, require_shape  # noqa: F401
 from blender_gen.errors import Refusal
-from blender_gen.scene.description import Intrinsics
+from blender_gen.pinhole import Intrinsics
 
 SCENES = ("people", "street")
 PROP_SUFFIXES = (".gltf", ".glb", ".fbx", ".blend")
-DISTORTION_KEY = re.compile(r"d|dist(ortion|.*coef.*)?")  # of a list of coefficients
 _DEFAULT_SIZE = (512, 512)
 _SIDES = range(16, 8193)
 
@@ -83,55 +78,13 @@ class RenderOptions:
         return Intrinsics(camera.fx * across, camera.fy * down, cx, cy, width, height)
 
 
-def read_camera(path: Path) -> Intrinsics:
-    """A calibration in JSON, either bare or under `camera`, as a rendered sample has it."""
-    names = [field.name for field in fields(Intrinsics)]
-    try:
-        document = _lower_keys(json.loads(path.read_text(encoding="utf-8-sig")))
-        values = _lower_keys(document.get("camera", document))
-        distorts = _distorts(values)
-        fx, fy, cx, cy, width, height = (float(values[name]) for name in names)
-        camera = Intrinsics(fx, fy, cx, cy, int(width), int(height))
-    except (OSError, ValueError, KeyError, TypeError, AttributeError, OverflowError) as error:
-        raise Refusal(
-            f"{path}: not a camera ({error!r}); give JSON with {', '.join(names)} in pixels"
-        ) from error
-    if distorts:
-        remedy = "renders are pinhole pictures, so give the camera after undistortion"
-        raise Refusal(f"{path}: has lens distortion; {remedy}")
-    if not all(map(math.isfinite, astuple(camera))) or min(fx, fy, width, height) < 1:
-        raise Refusal(f"{path}: fx, fy, width or height is under 1 or not finite; give pixels")
-    if not all(is_lens(focal, camera.width, camera.height) for focal in (fx, fy)):
-        raise Refusal(f"{path}: no lens has fx {fx:g} and fy {fy:g}; give pixels, not millimetres")
-    return camera
-
-
-def _lower_keys(document: dict[str, Any]) -> dict[str, Any]:
-    return {key.lower(): value for key, value in document.items()}
-
-
-def _distorts(values: dict[str, Any]) -> bool:
-    """A fisheye does so even with no coefficients."""
-    keys = (key for key in values if DISTORTION_KEY.fullmatch(key) or re.fullmatch(r"[kp]\d", key))
-    models = " ".join(str(values[key]).lower() for key in values if key.endswith("model"))
-    is_fisheye = re.search("fisheye|equidistant", models) or values.get("fisheye_model")
-    return bool(is_fisheye) or any(np.array(values[key] or 0, float).any() for key in keys)
-
-
-def is_lens(focal: float, width: int, height: int) -> bool:
-    """Whether a focal length in pixels sees between 1.4° and 147° across the longer side."""
-    return 0.15 < focal / max(width, height) < 40
-
-
-def require_shape(camera: Intrinsics, width: int, height: int, origin: str | Path) -> None:
-    """Scaling a calibration to another shape would squash the picture."""
-    if abs(camera.width * height / (camera.height * width) - 1) > 0.01:
-        sizes = f"{camera.width}x{camera.height}, another shape than {width}x{height}"
-        raise Refusal(f"{origin}: is for {sizes}; use a calibration and a size of one shape")
+def visible_files(folder: Path) -> list[Path]:
+    """Hidden ones are litter, such as the ._chair.glb that macOS leaves beside a chair.glb."""
+    return sorted(path for path in folder.rglob("[!.]*") if path.is_file())
 
 
 def prop_files(folder: Path) -> list[Path]:
-    files = sorted(path for path in folder.rglob("*") if path.suffix.lower() in PROP_SUFFIXES)
+    files = [path for path in visible_files(folder) if path.suffix.lower() in PROP_SUFFIXES]
     if not files:
         raise Refusal(f"{folder}: no props here; give a folder with {', '.join(PROP_SUFFIXES)}")
     return files

@@ -14,8 +14,15 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
+_MOST_WORKERS = 8  # by default, so that memory stays bounded
+
+
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def default_workers() -> int:
+    return min(cores(), _MOST_WORKERS)
 
 
 def chosen_pool() -> tuple[int, str | None]:

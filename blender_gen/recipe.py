@@ -10,11 +10,14 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from blender_gen.options import RenderOptions, prop_files
+from blender_gen.options import RenderOptions, prop_files, visible_files
 from blender_gen.work import work_folder
 
 _PACKAGE = Path(__file__).parent
-_PIXEL_CODE = ("scene/**/*.py", "backend/*.py", "formats.py", "frame.py", "sample.py")
+_PIXEL_CODE = (
+    *("scene/**/*.py", "backend/*.py"),  # the body kit counts through its version number
+    *("formats.py", "frame.py", "pinhole.py", "sample.py", "srgb.py"),
+)
 
 
 def pixel_settings(options: RenderOptions) -> dict[str, Any]:
@@ -48,8 +51,7 @@ def code_digest() -> str:
 
 def _props_digest(folder: Path) -> str:
     """Covers the textures and buffers beside the models too."""
-    beside = (path for path in folder.rglob("[!.]*") if path.is_file())
-    return _digest(folder, {*prop_files(folder), *beside})
+    return _digest(folder, {*prop_files(folder), *visible_files(folder)})
 
 
 def _digest(root: Path, files: Iterable[Path]) -> str:

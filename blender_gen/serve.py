@@ -17,8 +17,8 @@ from typing import Any
 
 from blender_gen.errors import Refusal
 from blender_gen.options import prop_files
+from blender_gen.pinhole import Intrinsics
 from blender_gen.sample import Files, Unusable, make_sample
-from blender_gen.scene.description import Intrinsics
 from blender_gen.scene.draw import SceneSpec
 
 REPLY_MARK = "fathom-reply "  # Blender's greeting shares the pipe
@@ -66,7 +66,7 @@ def _listen(lines: Iterator[str], requests: queue.SimpleQueue[int], scratch: str
 
 
 @contextmanager
-def one_core() -> Iterator[None]:
+def _one_core() -> Iterator[None]:
     """Load bpy in here, or its thread pool keeps a spare thread spinning beside a lone renderer."""
     if sys.platform != "linux":
         yield
@@ -78,7 +78,7 @@ def one_core() -> Iterator[None]:
 
 
 def _sample_maker(job: dict[str, Any]) -> Callable[[int], Files]:
-    with one_core() if job["threads"] == 1 else nullcontext():
+    with _one_core() if job["threads"] == 1 else nullcontext():
         from blender_gen.backend.props import load_prop
         from blender_gen.backend.renderer import BLENDER_VERSION, Renderer
 

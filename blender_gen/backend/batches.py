@@ -8,10 +8,10 @@ from typing import Literal
 
 import numpy as np
 
-from blender_gen.scene.description import Array, Material, Mesh, Scene, Strands, Texture
-from blender_gen.scene.shapes import triangles, unit
+from blender_gen.scene.description import Array, Material, Mesh, Scene, Strands, Texture, midway
+from blender_gen.scene.shapes import face_normals, triangles, unit
 
-Finish = Literal["matte", "glossy", "metal", "glowing", "clear", "hair"]
+Finish = Literal["matte", "glossy", "metal", "glowing", "hair"]
 
 _MATTE_FROM = 0.75  # roughness at which a highlight is too faint to pay for
 _PLANE_AXES = np.array([[1, 2], [0, 2], [0, 1]])
@@ -35,7 +35,7 @@ class Batch:
 
 def batches(scene: Scene) -> list[Batch]:
     groups: dict[object, list[Batch]] = defaultdict(list)
-    eye = scene.views[len(scene.views) // 2].pose[:3, 3]
+    eye = midway(scene.views).pose[:3, 3]
     parts = [_from_mesh(mesh) for mesh in scene.meshes if _is_drawn(mesh)]
     parts += [_ribbons(strands, eye) for strands in scene.strands if len(strands.points)]
     for part in parts:
@@ -50,8 +50,6 @@ def _is_drawn(mesh: Mesh) -> bool:
 
 
 def _finish(material: Material) -> Finish:
-    if material.clear:
-        return "clear"
     if material.emission > 0:
         return "glowing"
     if material.metallic:
@@ -77,7 +75,7 @@ def _corner_uv(mesh: Mesh) -> Array:
     if mesh.uv is not None:
         return mesh.uv[mesh.faces]
     corners = mesh.vertices[mesh.faces]
-    normal = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+    normal = face_normals(corners)
     # The bias settles faces at exactly 45 degrees, which would otherwise flip at random.
     axes = _PLANE_AXES[(np.abs(normal) * (1.0, 1.001, 1.002)).argmax(axis=1)]
     return np.take_along_axis(corners, axes[:, None], axis=2) / mesh.material.tile

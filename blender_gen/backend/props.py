@@ -10,8 +10,10 @@ from typing import Any
 import bpy
 import numpy as np
 
+from blender_gen import srgb
 from blender_gen.errors import Refusal
 from blender_gen.scene.description import Array, Material, Mesh, Point, Texture
+from blender_gen.scene.shapes import face_normals
 
 _LONGEST_SIDES = (0.01, 20.0)  # metres; outside these the file's unit is wrong
 _TEXTURE_SIDE = 1024
@@ -86,8 +88,7 @@ def _meshes(instance: Any, path: Path) -> Iterator[Mesh]:
 
 def _is_rounded(mesh: Mesh) -> bool:
     """Whether smooth shading would leave the faces' normals nearly where they are."""
-    corners = mesh.vertices[mesh.faces]
-    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+    normals = face_normals(mesh.vertices[mesh.faces])
     summed = np.zeros_like(mesh.vertices)
     np.add.at(summed, mesh.faces, normals[:, None])
     return bool(
@@ -130,5 +131,5 @@ def _texture(image: Any, path: Path) -> Texture:
     image.pixels.foreach_get(pixels.ravel())
     colour = pixels[..., :3]
     if not image.is_float:  # 8-bit pictures arrive still encoded as sRGB
-        colour = np.where(colour < 0.04045, colour / 12.92, ((colour + 0.055) / 1.055) ** 2.4)
+        colour = srgb.decode(colour)
     return Texture(f"{path}:{image.name}", colour)

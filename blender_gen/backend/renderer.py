@@ -80,8 +80,6 @@ class Renderer:
         cycles = self.scene.cycles
         cycles.max_bounces = 0  # one more ray still finds the sky, or the shaders' fill light
         cycles.caustics_reflective = cycles.caustics_refractive = False
-        # A path cut short among panes of glass would leave its pixel without a label.
-        cycles.transparent_max_bounces = cycles.min_transparent_bounces = 32
         self.scene.world.cycles.sampling_method = "NONE"  # the sky is smooth
 
     def _set_sampling(self, samples: int) -> None:

@@ -60,9 +60,8 @@ def surface_material(finish: Finish, image: Any, image_mean: Colour) -> Any:
     if image:
         albedo = graph.vector("MULTIPLY", albedo, graph.node("TexImage", image=image)["Color"])
     shader = _scattering(graph, finish, albedo, paint["Alpha"])
-    if finish != "clear":
-        fill = _fill_light(graph, paint["Color"], image_mean)
-        shader = graph.mix(graph.node("LightPath")["Is Camera Ray"], fill, shader)
+    fill = _fill_light(graph, paint["Color"], image_mean)
+    shader = graph.mix(graph.node("LightPath")["Is Camera Ray"], fill, shader)
     graph.node("OutputMaterial", {"Surface": shader})
     # Sampling every glowing triangle as a lamp would cost more than the rest of the frame.
     if bpy.app.version >= (3, 5):
@@ -73,10 +72,6 @@ def surface_material(finish: Finish, image: Any, image_mean: Colour) -> Any:
 
 
 def _scattering(graph: Graph, finish: Finish, albedo: Socket, roughness: Socket) -> Socket:
-    if finish == "clear":
-        # Never darker than the labels' alpha threshold, so that they always look through.
-        tint = graph.vector("MULTIPLY_ADD", albedo, (0.3, 0.3, 0.3), (0.62, 0.62, 0.62))
-        return graph.node("BsdfTransparent", {"Color": tint})[0]
     if finish == "metal":
         return _glossy(graph, {"Color": albedo, "Roughness": roughness})
     normal = {}

@@ -71,8 +71,6 @@ class Stage:
             thing.matrix_world = Matrix(transform.tolist())
             thing.pass_index = batch.person
             thing.color = (ambient, ambient, ambient, 1)  # read by the shaders' fill light
-            if batch.finish == "clear":
-                thing.visible_shadow = thing.visible_diffuse = thing.visible_glossy = False
             self._contents.append(thing)
 
     def _material(self, batch: Batch) -> Any:

@@ -8,11 +8,20 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from numpy.typing import NDArray
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from blender_gen.pinhole import Intrinsics
 
 Array = NDArray[Any]
 Colour = tuple[float, float, float]
 Point = tuple[float, float, float]
+
+
+def triple(values: ArrayLike) -> tuple[float, float, float]:
+    """A colour or a point, as plain numbers."""
+    first, second, third = np.asarray(values, dtype=float).tolist()
+    return first, second, third
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +42,6 @@ class Material:
     roughness: float = 0.8
     metallic: bool = False
     emission: float = 0.0  # radiance as a multiple of the albedo; seen, but lights nothing
-    clear: bool = False  # see-through glass: tints the picture, absent from the labels
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,22 +90,19 @@ class Sky:
     sun_angle: float = 0.01  # angular diameter in radians; wider gives softer shadows
 
 
-@dataclass(frozen=True)
-class Intrinsics:
-    """A pinhole in pixels. Pixel centres lie at whole numbers, as in OpenCV."""
-
-    fx: float
-    fy: float
-    cx: float
-    cy: float
-    width: int
-    height: int
-
-
 @dataclass(frozen=True, eq=False)
 class View:
     camera: Intrinsics
     pose: Array  # (4, 4) camera to world; camera axes are x right, y down, z forward
+
+    def from_world(self, points: Array) -> Array:
+        """(..., 3) points in the camera's axes."""
+        return (points - self.pose[:3, 3]) @ self.pose[:3, :3]
+
+
+def midway(views: list[View]) -> View:
+    """A pair's only view, or the one in the middle of a clip."""
+    return views[len(views) // 2]
 
 
 @dataclass(frozen=True, eq=False)

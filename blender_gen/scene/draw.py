@@ -8,11 +8,12 @@ from typing import Literal
 import numpy as np
 from numpy.random import Generator
 
+from blender_gen.pinhole import Intrinsics
 from blender_gen.scene import shots
-from blender_gen.scene.description import Array, Intrinsics, Mesh, Point, Scene, Texture, View
+from blender_gen.scene.chance import pick
+from blender_gen.scene.description import Array, Mesh, Point, Scene, Texture, View
 from blender_gen.scene.indoor.decor import Decor, draw_decor
 from blender_gen.scene.indoor.rooms import draw_room
-from blender_gen.scene.materials import pick
 from blender_gen.scene.outdoor.sites import draw_site
 from blender_gen.scene.outdoor.street import draw_street
 from blender_gen.scene.shapes import moved, placement, points_of
@@ -134,7 +135,7 @@ def _add_props(
 
 def _trackable(mesh: Mesh, mottle: Texture) -> Mesh:
     """Matte and patterned, for a clip: highlights slide, and blank faces hold no features."""
-    if mesh.person or mesh.material.clear:
+    if mesh.person:
         return mesh
     texture = mesh.material.texture or mottle
     return replace(

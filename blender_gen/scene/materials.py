@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 import colorsys
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from numpy.random import Generator
 
+from blender_gen.scene.chance import Range, pick, pick_weighted
 from blender_gen.scene.description import Colour, Material
 from blender_gen.scene.textures import draw_texture
-
-T = TypeVar("T")
-Range = tuple[float, float]
 
 STEEL = Material((0.6, 0.6, 0.62), roughness=0.35, metallic=True)
 BLACK = Material((0.02, 0.02, 0.022), roughness=0.5)
@@ -58,19 +55,6 @@ FINISHES = {
     "scribbles": Finish(roughness=(0.2, 0.4)),
     "poster": Finish(saturation=(0.0, 0.4)),
 }
-
-
-def pick(rng: Generator, options: Sequence[T]) -> T:
-    return options[rng.integers(len(options))]
-
-
-def pick_weighted(rng: Generator, weights: Mapping[T, float]) -> T:
-    total = sum(weights.values())
-    return list(weights)[rng.choice(len(weights), p=[share / total for share in weights.values()])]
-
-
-def log_uniform(rng: Generator, low: float, high: float) -> float:
-    return low * (high / low) ** rng.random()
 
 
 def draw_colour(

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike
 
-from blender_gen.scene.description import Array, Lamp, Mesh, Sky, View
+from blender_gen.scene.description import Array, Lamp, Mesh, Sky, View, midway
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +25,7 @@ class Clearing:
     @property
     def eye(self) -> Array:
         """(3,) where the camera is, midway through a clip."""
-        return self.views[len(self.views) // 2].pose[:3, 3]
+        return midway(self.views).pose[:3, 3]
 
     @property
     def bounds(self) -> Array:
@@ -55,7 +55,7 @@ class Place:
 
 
 def _in_frustum(view: View, centre: Array, radius: float) -> bool:
-    x, y, z = (centre - view.pose[:3, 3]) @ view.pose[:3, :3]
+    x, y, z = view.from_world(centre)
     camera = view.camera
     across = max(camera.cx, camera.width - camera.cx) / camera.fx
     down = max(camera.cy, camera.height - camera.cy) / camera.fy

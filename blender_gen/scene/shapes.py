@@ -27,6 +27,13 @@ def triangles(quads: Array) -> Array:
 _BOX_FACES = triangles(_BOX_QUADS)
 
 
+def alike(vertices: Array, faces: Array, material: Material) -> Mesh:
+    """One mesh of several shapes, (shapes, n, 3), that each have the same faces."""
+    count, each = vertices.shape[:2]
+    all_faces = faces + each * np.arange(count)[:, None, None]
+    return Mesh(vertices.reshape(-1, 3), all_faces.reshape(-1, 3), material)
+
+
 def box(centre: ArrayLike, size: ArrayLike, material: Material) -> Mesh:
     return Mesh(_BOX_CORNERS * np.asarray(size) + np.asarray(centre), _BOX_FACES, material)
 
@@ -36,9 +43,8 @@ def boxes(
 ) -> Mesh:
     """Many boxes as one mesh: (n, 3) centres, one size or (n, 3), and perhaps (n, 3) colours."""
     corners = _BOX_CORNERS * np.reshape(sizes, (-1, 1, 3)) + np.reshape(centres, (-1, 1, 3))
-    faces = _BOX_FACES + 8 * np.arange(len(corners))[:, None, None]
     tints = None if colours is None else np.repeat(colours, 8, axis=0)
-    return Mesh(corners.reshape(-1, 3), faces.reshape(-1, 3), material, colours=tints)
+    return replace(alike(corners, _BOX_FACES, material), colours=tints)
 
 
 def panel(centre: ArrayLike, width: float, height: float, material: Material) -> Mesh:
@@ -116,6 +122,11 @@ def unit(vectors: Array) -> Array:
     return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
 
 
+def face_normals(corners: Array) -> Array:
+    """Of (m, 3, 3) triangles, each as long as twice its area."""
+    return np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+
+
 def rotation(axis: ArrayLike, angle: float) -> Array:
     """(3, 3) right-handed turn by `angle` radians."""
     x, y, z = unit(np.asarray(axis, dtype=float))
@@ -123,10 +134,10 @@ def rotation(axis: ArrayLike, angle: float) -> Array:
     return np.eye(3) + np.sin(angle) * cross + (1 - np.cos(angle)) * cross @ cross
 
 
-def placement(position: ArrayLike, heading: float = 0.0, scale: float = 1.0) -> Array:
-    """(4, 4): scale, turn by `heading` radians about z, then move to `position`."""
-    cos, sin = scale * np.cos(heading), scale * np.sin(heading)
-    transform = np.array([[cos, -sin, 0, 0], [sin, cos, 0, 0], [0, 0, scale, 0], [0, 0, 0, 1.0]])
+def placement(position: ArrayLike, heading: float = 0.0) -> Array:
+    """(4, 4): turn by `heading` radians about z, then move to `position`."""
+    cos, sin = np.cos(heading), np.sin(heading)
+    transform = np.array([[cos, -sin, 0, 0], [sin, cos, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1.0]])
     transform[:3, 3] = position
     return transform
 

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
-from blender_gen.scene.description import Array, Intrinsics, View
-from blender_gen.scene.materials import Range, log_uniform, pick_weighted
+from blender_gen.pinhole import FULL_FRAME_DIAGONAL_MM, Intrinsics
+from blender_gen.scene.chance import Range, log_uniform, pick_weighted
+from blender_gen.scene.description import Array, View
 from blender_gen.scene.shapes import placement, rotation, unit
 
-FULL_FRAME_DIAGONAL = 43.27  # millimetres
 NEAREST, FARTHEST = 0.4, 8.0  # metres from the camera to the main person's head
 
 CAR_CAMERA_HEIGHT = 1.65
@@ -48,7 +48,7 @@ def draw_lens(rng: Generator, width: int, height: int, clip: bool) -> Intrinsics
 
 def lens(millimetres: float, width: int, height: int) -> Intrinsics:
     """A centred camera of that 35 mm equivalent focal length."""
-    focal = float(millimetres * np.hypot(width, height) / FULL_FRAME_DIAGONAL)
+    focal = float(millimetres * np.hypot(width, height) / FULL_FRAME_DIAGONAL_MM)
     return Intrinsics(focal, focal, (width - 1) / 2, (height - 1) / 2, width, height)
 
 
@@ -60,7 +60,7 @@ def car_lens(width: int, height: int) -> Intrinsics:
 
 def focal_35mm(camera: Intrinsics) -> float:
     diagonal = np.hypot(camera.width / camera.fx, camera.height / camera.fy)
-    return float(FULL_FRAME_DIAGONAL / diagonal)
+    return float(FULL_FRAME_DIAGONAL_MM / diagonal)
 
 
 def draw_distance(rng: Generator, shot: Shot, camera: Intrinsics, clip: bool) -> float:

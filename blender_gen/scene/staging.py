@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from blender_gen.scene.description import Array, Mesh, Point, Prop, Strands, View
+from blender_gen.scene.chance import log_uniform, pick, pick_weighted
+from blender_gen.scene.description import Array, Mesh, Point, Prop, Strands, View, midway
 from blender_gen.scene.indoor import clutter, seating
 from blender_gen.scene.indoor.decor import Decor
 from blender_gen.scene.indoor.furniture import TABLE_HEIGHT, table
-from blender_gen.scene.materials import log_uniform, pick, pick_weighted
 from blender_gen.scene.people import build_person, draw_person
 from blender_gen.scene.place import Clearing
 from blender_gen.scene.shapes import bounds_of, moved, placement, points_of
@@ -126,7 +126,7 @@ class Stage:
 
     def _spot_in_view(self, rng: Generator, depth: float) -> Array:
         """(3,) a point on the ground, `depth` metres ahead of the camera."""
-        view = self.views[len(self.views) // 2]
+        view = midway(self.views)
         across = (rng.uniform(0.02, 0.98) * view.camera.width - view.camera.cx) / view.camera.fx
         return (view.pose @ np.array([across * depth, 0, depth, 1]))[:3] * (1, 1, 0)
 

@@ -7,19 +7,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-FULL_FRAME_DIAGONAL_MM = 43.27
+from blender_gen.pinhole import FULL_FRAME_DIAGONAL_MM, Intrinsics
 
 
 @dataclass(frozen=True)
-class Camera:
-    """In pixels. Pixel centres lie at whole numbers, so the image spans -0.5 to width - 0.5."""
-
-    fx: float
-    fy: float
-    cx: float
-    cy: float
-    width: int
-    height: int
+class Camera(Intrinsics):
+    """fx, fy, cx, cy, width and height, in pixels."""
 
     @classmethod
     def from_focal_px(cls, focal: float, width: int, height: int) -> Camera:

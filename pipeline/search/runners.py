@@ -14,13 +14,12 @@ from functools import partial
 from queue import LifoQueue
 from typing import Any
 
-from blender_gen.pools import cluster_client, completed, cores
+from blender_gen.pools import cluster_client, completed, default_workers
 from pipeline.models.layout import Layout
 from pipeline.search.laboratory import Runner
 from pipeline.search.trial import Outcome, Trial
 
 DIED = Outcome(failure="its process died, most likely for lack of memory")
-MOST_WORKERS = 8
 Task = tuple[Trial, Layout]
 Outcomes = Iterator[tuple[Layout, Outcome]]
 
@@ -32,7 +31,7 @@ def trial_runner(workers: int, scheduler: str | None = None) -> Iterator[Runner]
         with cluster_client(scheduler) as client:
             yield partial(_on_cluster, client)
     else:
-        workers = workers or min(cores(), MOST_WORKERS)
+        workers = workers or default_workers()
         threads, processes = ThreadPoolExecutor(workers), _Processes(workers)
         try:
             yield partial(_outcomes, threads, processes.run, BrokenProcessPool)

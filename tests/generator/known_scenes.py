@@ -11,7 +11,9 @@ sys.path.insert(0, str(Path(__file__).parents[2]))
 from blender_gen.backend.renderer import Renderer
 from blender_gen.formats import encode_exr, encode_png
 from blender_gen.frame import develop
-from blender_gen.scene.description import Intrinsics, Material, Scene, Strands, Texture, View
+from blender_gen.pinhole import Intrinsics
+from blender_gen.scene.description import Material, Scene, Strands, Texture, View
+from blender_gen.scene.outdoor.parts import window_glass
 from blender_gen.scene.shapes import box, ellipsoid, placement, rotation
 
 # With this pose the world's axes are the camera's.
@@ -36,14 +38,14 @@ def markers(camera):
 
 
 def thin_things():
-    """Hair at 1 m and leaves at 2 m, behind five panes of glass, before a wall at 4 m."""
+    """Hair at 1 m, leaves at 2 m and a window at 3 m, before a wall at 4 m."""
     rng = np.random.default_rng(0)
     ends = np.concatenate([rng.uniform(-0.6, 0.6, (60, 2, 2)), np.ones((60, 2, 1))], axis=-1)
     hair = Strands(np.linspace(ends[:, 0], ends[:, 1], 4, axis=1), 0.003, GREY, person=3)
     spots = np.stack([placement((*rng.uniform(-1, 1, 2), 2)) for _ in range(60)])
     leaves = replace(box((0, 0, 0.001), (0.08, 0.08, 0.002), GREY), copies=spots)
-    glass = [plane(z, material=Material((0, 0, 0), clear=True)) for z in np.linspace(0.4, 0.8, 5)]
-    return Scene([plane(4), leaves, *glass], [AHEAD], [hair])
+    window = plane(3, right=0, material=window_glass(rng, 1))
+    return Scene([plane(4), leaves, window], [AHEAD], [hair])
 
 
 def poster(name, colour):

@@ -11,7 +11,8 @@ sys.path.insert(0, str(Path(__file__).parents[2]))
 from blender_gen.backend.props import load_prop
 from blender_gen.backend.renderer import Renderer
 from blender_gen.options import prop_files
-from blender_gen.scene.description import Intrinsics, Prop, Scene, Sky, View
+from blender_gen.pinhole import Intrinsics
+from blender_gen.scene.description import Prop, Scene, Sky, View
 from blender_gen.scene.shapes import placement
 
 paths = prop_files(Path(sys.argv[-1]))

@@ -16,7 +16,8 @@ import numpy as np
 
 from blender_gen import sample
 from blender_gen.frame import Frame
-from blender_gen.scene.description import Intrinsics, Scene, View
+from blender_gen.pinhole import Intrinsics
+from blender_gen.scene.description import Scene, View
 
 FOLDER = Path(os.environ["STAND_IN"])
 PLAN = json.loads((FOLDER / "plan.json").read_text())

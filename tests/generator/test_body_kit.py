@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from blender_gen.scene.materials import WHITE
-from blender_gen.scene.people.kit import BONE, BONES, YOUNGEST, load_kit
+from blender_gen.scene.people.kit import BONE, BONES, KIT_VERSION, YOUNGEST, load_kit
 from blender_gen.scene.shapes import sheet
 from pipeline.data import body_kit
 from pipeline.data.simplify import simplified
@@ -54,3 +54,10 @@ def test_baking_again_gives_the_same_kit_and_leaves_one_file(kit, tmp_path, monk
     assert [body_kit.ensure_body_kit()] == list(tmp_path.iterdir())
     for name, array in vars(load_kit()).items():
         assert np.array_equal(array, getattr(kit, name)), name
+
+
+def test_the_kit_is_the_one_that_its_version_stands_for(kit):
+    """Renders are keyed by the version, so a kit that changes needs a new one."""
+    arrays = vars(kit).values()
+    level = sum(np.abs(array).mean(dtype=float) for array in arrays if array.dtype.kind == "f")
+    assert (KIT_VERSION, level) == pytest.approx((1, 0.9947636), abs=1e-6)

@@ -12,8 +12,8 @@ from blender_gen.dataset import publish, render_dataset
 from blender_gen.errors import Refusal
 from blender_gen.formats import encode_exr
 from blender_gen.options import RenderOptions
+from blender_gen.pinhole import Intrinsics
 from blender_gen.recipe import default_folder, pixel_settings
-from blender_gen.scene.description import Intrinsics
 
 TINY = RenderOptions(count=8, size=(32, 32), workers=1)
 CAMERA = {"fx": 50, "fy": 60, "cx": 31.5, "cy": 11.5, "width": 64, "height": 32}
@@ -153,9 +153,13 @@ def test_a_smaller_run_leaves_a_larger_sets_summary_whole(stand_in, tmp_path):
     assert json.loads((tmp_path / "set/dataset.json").read_text())["count"] == 3
 
 
-@pytest.mark.parametrize(("focal", "cause"), [(1400, "another shape"), (4.2, "millimetres")])
-def test_a_calibration_that_cannot_be_meant_is_refused(focal, cause, tmp_path, capsys):
-    fields = {"fx": focal, "fy": focal, "cx": 960, "cy": 540, "width": 1920, "height": 1080}
-    (tmp_path / "camera.json").write_text(json.dumps(fields))
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [({}, "another shape"), ({"fx": 4.2, "fy": 4.2}, "millimetres"), ({"k1": -0.1}, "distortion"),
+     ({"cx": 0.5, "cy": 0.5}, "normalised"), ({"cx": 2000}, "outside its picture")],
+)  # fmt: skip
+def test_a_calibration_that_cannot_be_meant_is_refused(change, cause, tmp_path, capsys):
+    fields = {"fx": 1400, "fy": 1400, "cx": 960, "cy": 540, "width": 1920, "height": 1080}
+    (tmp_path / "camera.json").write_text(json.dumps({**fields, **change}))
     assert main(["--camera", str(tmp_path / "camera.json"), "--size", "64x64"]) == 1
     assert cause in capsys.readouterr().err

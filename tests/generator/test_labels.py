@@ -52,11 +52,11 @@ def test_sky_is_infinite_and_outside_the_previews_range(renders):
     assert np.array_equal(depth_colours(depth)[:, :24], depth_colours(depth[:, :24]))
 
 
-def test_each_pixel_is_hair_a_leaf_or_the_wall_and_never_glass(renders):
+def test_each_pixel_is_hair_a_leaf_glass_or_the_wall(renders):
     depth, person = labels(renders / "thin.exr")
-    hair, leaf, wall = (np.abs(depth - z) < 0.005 for z in (1, 2, 4))
-    assert (hair | leaf | wall).all()
-    assert min(hair.sum(), leaf.sum(), wall.sum()) > 50
+    hair, leaf, glass, wall = (np.abs(depth - z) < 0.005 for z in (1, 2, 3, 4))
+    assert (hair | leaf | glass | wall).all()
+    assert min(hair.sum(), leaf.sum(), glass.sum(), wall.sum()) > 50
     assert np.array_equal(person, 3 * hair)
 
 

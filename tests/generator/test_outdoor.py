@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from blender_gen.scene.description import Intrinsics, Material, View
+from blender_gen.pinhole import Intrinsics
+from blender_gen.scene.description import Material, View
 from blender_gen.scene.outdoor.daylight import draw_daylight
 from blender_gen.scene.outdoor.parts import bars, joined
 from blender_gen.scene.outdoor.sites import draw_site

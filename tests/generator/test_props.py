@@ -5,7 +5,7 @@ import pytest
 
 from blender_gen.dataset import render_dataset
 from blender_gen.errors import Refusal
-from blender_gen.options import RenderOptions
+from blender_gen.options import RenderOptions, prop_files
 from blender_gen.recipe import pixel_settings
 
 
@@ -38,6 +38,13 @@ def test_a_changed_texture_makes_another_set(props, tmp_path):
     assert pixel_settings(options) == pixel_settings(RenderOptions(props=props))
     (options.props / "paint.png").write_bytes(b"repainted")
     assert pixel_settings(options) != pixel_settings(RenderOptions(props=props))
+
+
+def test_what_macos_leaves_beside_a_model_is_no_prop(tmp_path):
+    (tmp_path / "chair.gltf").mkdir()
+    for name in ("chair.glb", "._chair.glb"):
+        (tmp_path / "chair.gltf" / name).write_text("a model")
+    assert prop_files(tmp_path) == [tmp_path / "chair.gltf/chair.glb"]
 
 
 @pytest.mark.slow

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from blender_gen.pinhole import Intrinsics
 from blender_gen.scene import shots
-from blender_gen.scene.description import Intrinsics
 
 HEAD = np.array([0.05, -0.02, 1.6])
 

@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 
-from blender_gen.scene.description import Intrinsics
+from blender_gen.pinhole import Intrinsics
 from blender_gen.scene.outdoor.districts import DISTRICTS, draw_section
 from blender_gen.scene.outdoor.path import Path, corner
 from blender_gen.scene.outdoor.street import draw_street

@@ -7,9 +7,10 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import Generator
 
+from blender_gen.scene.chance import pick
 from blender_gen.scene.description import Array, Material, Mesh
 from blender_gen.scene.indoor.decor import Builder, Decor
-from blender_gen.scene.materials import BLACK, STEEL, pick
+from blender_gen.scene.materials import BLACK, STEEL
 from blender_gen.scene.outdoor.plants import pot_foliage
 from blender_gen.scene.shapes import (
     box,

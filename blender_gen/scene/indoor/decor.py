@@ -7,8 +7,9 @@ from dataclasses import dataclass, replace
 
 from numpy.random import Generator
 
+from blender_gen.scene.chance import pick
 from blender_gen.scene.description import Material, Mesh
-from blender_gen.scene.materials import BLACK, STEEL, WHITE, fabric, paint, pick, surface
+from blender_gen.scene.materials import BLACK, STEEL, WHITE, fabric, paint, surface
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,13 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import Generator
 
+from blender_gen.scene.chance import pick
 from blender_gen.scene.description import Material, Mesh
 from blender_gen.scene.indoor import furniture, hangings
 from blender_gen.scene.indoor.decor import Decor
 from blender_gen.scene.indoor.plan import Plan, Wall
 from blender_gen.scene.indoor.shell import THICKNESS, Opening, blocks, keep_clear
-from blender_gen.scene.materials import STEEL, pick, surface
+from blender_gen.scene.materials import STEEL, surface
 from blender_gen.scene.shapes import bounds_of, box, boxes, moved, panel, placement
 
 

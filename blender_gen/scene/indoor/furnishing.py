@@ -5,12 +5,13 @@ from __future__ import annotations
 import numpy as np
 from numpy.random import Generator
 
+from blender_gen.scene.chance import log_uniform, pick, pick_weighted
 from blender_gen.scene.description import Array
 from blender_gen.scene.indoor import hangings
 from blender_gen.scene.indoor.decor import Builder, Decor
 from blender_gen.scene.indoor.kinds import Kind
 from blender_gen.scene.indoor.plan import Plan, Wall
-from blender_gen.scene.materials import log_uniform, pick, pick_weighted, surface
+from blender_gen.scene.materials import surface
 from blender_gen.scene.shapes import bounds_of, box, moved, placement
 
 _MOST_IN_ROWS = 20

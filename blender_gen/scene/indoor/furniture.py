@@ -5,11 +5,12 @@ from __future__ import annotations
 import numpy as np
 from numpy.random import Generator
 
+from blender_gen.scene.chance import pick
 from blender_gen.scene.description import Material, Mesh
 from blender_gen.scene.indoor import clutter
 from blender_gen.scene.indoor.decor import Decor
 from blender_gen.scene.indoor.seating import chair, legs, office_chair
-from blender_gen.scene.materials import BLACK, STEEL, WHITE, pick, surface
+from blender_gen.scene.materials import BLACK, STEEL, WHITE, surface
 from blender_gen.scene.shapes import box, boxes, cushion, lathe, moved, placement, tube
 
 TABLE_HEIGHT = 0.75

@@ -7,10 +7,11 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import Generator
 
+from blender_gen.scene.chance import pick
 from blender_gen.scene.description import Material, Mesh
 from blender_gen.scene.indoor import clutter
 from blender_gen.scene.indoor.decor import Decor
-from blender_gen.scene.materials import BLACK, STEEL, WHITE, pick, surface
+from blender_gen.scene.materials import BLACK, STEEL, WHITE, surface
 from blender_gen.scene.shapes import (
     box,
     boxes,

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from blender_gen.scene.chance import Range
 from blender_gen.scene.indoor import clutter, furniture, hangings, seating, structure
 from blender_gen.scene.indoor.decor import Builder
-from blender_gen.scene.materials import Range
 
 
 @dataclass(frozen=True, eq=False)

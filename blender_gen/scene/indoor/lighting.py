@@ -7,10 +7,10 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import Generator
 
-from blender_gen.scene.description import Array, Colour, Lamp, Point, Sky
+from blender_gen.scene.chance import log_uniform, pick
+from blender_gen.scene.description import Array, Colour, Lamp, Sky, triple
 from blender_gen.scene.indoor.plan import Plan
 from blender_gen.scene.indoor.shell import Opening
-from blender_gen.scene.materials import log_uniform, pick
 from blender_gen.scene.shapes import unit
 
 LIGHTINGS = {"daylight": 3.0, "lamps": 3.0, "mixed": 2.0, "backlight": 1.0, "dusk": 1.0}
@@ -40,7 +40,7 @@ def _window_light(window: Opening, dusk: bool) -> Lamp:
     watts = (3 if dusk else 10) * (2 + np.linalg.norm(position[:2])) ** 1.3
     side = min(window.width, window.height)
     return Lamp(
-        "area", as_point(position), float(watts), _DUSK if dusk else _DAY, side, as_point(inwards)
+        "area", triple(position), float(watts), _DUSK if dusk else _DAY, side, triple(inwards)
     )
 
 
@@ -60,14 +60,9 @@ def draw_sky(rng: Generator, lighting: str) -> Sky:
         return Sky((0.05, 0.09, 0.25), (0.5, 0.3, 0.25))
     level = log_uniform(rng, 1.2, 4)
     sky = Sky(
-        as_point(level * np.array([0.55, 0.72, 1])), as_point(level * np.array(_DAY)), rng.random()
+        triple(level * np.array([0.55, 0.72, 1])), triple(level * np.array(_DAY)), rng.random()
     )
     if rng.random() < 0.5:
         return sky
     towards = unit(np.array([*rng.normal(size=2), rng.uniform(0.4, 1.2)]))
-    return replace(sky, sun_direction=as_point(towards), sun_colour=(8.0, 7.3, 6.2), sun_angle=0.02)
-
-
-def as_point(vector: Array) -> Point:
-    x, y, z = vector.tolist()
-    return x, y, z
+    return replace(sky, sun_direction=triple(towards), sun_colour=(8.0, 7.3, 6.2), sun_angle=0.02)

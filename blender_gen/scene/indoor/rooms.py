@@ -7,31 +7,17 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import Generator
 
-from blender_gen.scene.description import Array, Lamp, Material
+from blender_gen.scene.chance import Range, log_uniform, pick, pick_weighted
+from blender_gen.scene.description import Array, Lamp, Material, triple
 from blender_gen.scene.indoor import shell
 from blender_gen.scene.indoor.decor import Decor, draw_decor
 from blender_gen.scene.indoor.doors import draw_doors, fit_doors
 from blender_gen.scene.indoor.furnishing import furnish
 from blender_gen.scene.indoor.kinds import KINDS, Kind
-from blender_gen.scene.indoor.lighting import (
-    LIGHTINGS,
-    as_point,
-    draw_lamps,
-    draw_sky,
-    lamps_are_on,
-)
+from blender_gen.scene.indoor.lighting import LIGHTINGS, draw_lamps, draw_sky, lamps_are_on
 from blender_gen.scene.indoor.plan import Plan
 from blender_gen.scene.indoor.windows import draw_windows, fit_windows, outlook
-from blender_gen.scene.materials import (
-    WHITE,
-    Range,
-    draw_colour,
-    everyday_colour,
-    log_uniform,
-    pick,
-    pick_weighted,
-    surface,
-)
+from blender_gen.scene.materials import WHITE, draw_colour, everyday_colour, surface
 from blender_gen.scene.place import Clearing, Place
 from blender_gen.scene.shapes import moved, placement
 from blender_gen.scene.textures import draw_texture
@@ -73,7 +59,7 @@ def _seen_from(clearing: Clearing, to_world: Array) -> Clearing:
 
 def _turned(lamp: Lamp, to_world: Array) -> Lamp:
     position, direction = np.array([lamp.position, lamp.direction]) @ to_world[:3, :3].T
-    return replace(lamp, position=as_point(position), direction=as_point(direction))
+    return replace(lamp, position=triple(position), direction=triple(direction))
 
 
 def _draw_plan(rng: Generator, kind: Kind, clearing: Clearing, along_wall: bool) -> Plan:

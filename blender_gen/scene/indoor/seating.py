@@ -5,9 +5,10 @@ from __future__ import annotations
 import numpy as np
 from numpy.random import Generator
 
+from blender_gen.scene.chance import pick
 from blender_gen.scene.description import Material, Mesh
 from blender_gen.scene.indoor.decor import Decor
-from blender_gen.scene.materials import BLACK, STEEL, WHITE, pick
+from blender_gen.scene.materials import BLACK, STEEL, WHITE
 from blender_gen.scene.shapes import (
     box,
     boxes,

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
+from blender_gen.scene.chance import pick
 from blender_gen.scene.description import Array, Material, Mesh
 from blender_gen.scene.indoor.decor import Decor
 from blender_gen.scene.indoor.plan import Plan, Wall
-from blender_gen.scene.materials import STEEL, WHITE, pick
+from blender_gen.scene.materials import STEEL, WHITE
 from blender_gen.scene.shapes import box, boxes, moved
 
 THICKNESS = 0.16

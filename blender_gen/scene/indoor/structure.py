@@ -5,9 +5,9 @@ from __future__ import annotations
 import numpy as np
 from numpy.random import Generator
 
+from blender_gen.scene.chance import pick
 from blender_gen.scene.description import Mesh
 from blender_gen.scene.indoor.decor import Decor
-from blender_gen.scene.materials import pick
 from blender_gen.scene.shapes import box, boxes, lathe, sheet, tube
 
 

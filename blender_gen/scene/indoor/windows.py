@@ -5,11 +5,12 @@ from __future__ import annotations
 import numpy as np
 from numpy.random import Generator
 
+from blender_gen.scene.chance import pick
 from blender_gen.scene.description import Material, Mesh
 from blender_gen.scene.indoor.decor import Decor
 from blender_gen.scene.indoor.plan import Plan, Wall
 from blender_gen.scene.indoor.shell import THICKNESS, Opening, blocks, keep_clear
-from blender_gen.scene.materials import BLACK, pick, surface
+from blender_gen.scene.materials import BLACK, surface
 from blender_gen.scene.shapes import box, moved, sheet
 
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 import numpy as np
 from numpy.random import Generator
 
+from blender_gen.scene.chance import pick
 from blender_gen.scene.description import Material, Mesh
-from blender_gen.scene.materials import WHITE, pick, surface
+from blender_gen.scene.materials import WHITE, surface
 from blender_gen.scene.outdoor import plants
 from blender_gen.scene.outdoor.fixtures import metal
 from blender_gen.scene.outdoor.parts import bars, joined, points

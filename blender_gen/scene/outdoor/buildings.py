@@ -8,8 +8,9 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
+from blender_gen.scene.chance import pick
 from blender_gen.scene.description import Array, Material, Mesh
-from blender_gen.scene.materials import draw_colour, pick, surface
+from blender_gen.scene.materials import draw_colour, surface
 from blender_gen.scene.outdoor.parts import bars, joined, panels, points, varied, window_glass
 from blender_gen.scene.shapes import box, boxes, moved, placement
 

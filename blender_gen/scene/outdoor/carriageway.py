@@ -6,11 +6,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from blender_gen.scene.description import Material
-from blender_gen.scene.materials import pick, surface
+from blender_gen.scene.chance import pick
+from blender_gen.scene.description import Material, triple
+from blender_gen.scene.materials import surface
 from blender_gen.scene.outdoor.districts import Section
 from blender_gen.scene.outdoor.land import fence
-from blender_gen.scene.outdoor.parts import as_colour, bars, points
+from blender_gen.scene.outdoor.parts import bars, points
 from blender_gen.scene.outdoor.path import Path
 from blender_gen.scene.outdoor.roadside import plant_row
 from blender_gen.scene.outdoor.worksite import Worksite
@@ -32,7 +33,7 @@ def wear_road(site: Worksite, road: Path, section: Section) -> None:
     rng, asphalt = site.rng, site.surfaces.road
     for layer, along in enumerate(site.scattered(min(road.length, 90), 12)):
         size = (0.6, 0.6) if rng.random() < 0.4 else rng.uniform((0.8, 0.4), (4, 2))
-        shade = as_colour(np.multiply(asphalt.colour, rng.uniform(0.55, 1.25)))
+        shade = triple(np.multiply(asphalt.colour, rng.uniform(0.55, 1.25)))
         offset = rng.uniform(-1, 1) * (section.half_width - 1)
         z = 0.002 + layer * 0.0002
         site.meshes.append(road.patches(along, offset, size, z, replace(asphalt, colour=shade)))

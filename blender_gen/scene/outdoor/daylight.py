@@ -7,9 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
-from blender_gen.scene.description import Colour, Sky
-from blender_gen.scene.materials import Range, pick_weighted
-from blender_gen.scene.outdoor.parts import as_colour
+from blender_gen.scene.chance import Range, pick_weighted
+from blender_gen.scene.description import Colour, Sky, triple
 
 
 @dataclass(frozen=True)
@@ -56,10 +55,10 @@ def draw_daylight(rng: Generator) -> tuple[str, Sky]:
     level = np.cos(elevation)
     tint = rng.uniform(0.75, 1.2) * rng.uniform(0.95, 1.05, 3)
     return name, Sky(
-        zenith=as_colour(tint * weather.zenith),
-        horizon=as_colour(tint * weather.horizon),
+        zenith=triple(tint * weather.zenith),
+        horizon=triple(tint * weather.horizon),
         clouds=rng.uniform(*weather.clouds),
         sun_direction=(level * np.cos(azimuth), level * np.sin(azimuth), np.sin(elevation)),
-        sun_colour=as_colour(np.multiply(weather.sun, rng.uniform(0.8, 1.25))),
+        sun_colour=triple(np.multiply(weather.sun, rng.uniform(0.8, 1.25))),
         sun_angle=rng.uniform(*weather.sun_angle),
     )

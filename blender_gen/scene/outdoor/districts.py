@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
+from blender_gen.scene.chance import Range, pick, pick_weighted
 from blender_gen.scene.description import Array
-from blender_gen.scene.materials import Range, pick, pick_weighted
 
 PARKING_WIDTHS = {"none": 0.0, "parallel": 2.1, "angled": 5.0}
 

@@ -7,8 +7,9 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import Generator
 
+from blender_gen.scene.chance import pick
 from blender_gen.scene.description import Material, Mesh
-from blender_gen.scene.materials import BLACK, WHITE, paint, pick, surface
+from blender_gen.scene.materials import BLACK, WHITE, paint, surface
 from blender_gen.scene.outdoor.parts import bars, joined, points, varied
 from blender_gen.scene.outdoor.plants import bush
 from blender_gen.scene.shapes import box, boxes, ellipsoid, lathe, moved, placement, tube

@@ -11,8 +11,9 @@ from itertools import pairwise
 
 import numpy as np
 
+from blender_gen.scene.chance import Range, pick, pick_weighted
 from blender_gen.scene.description import Material
-from blender_gen.scene.materials import Range, draw_colour, pick, pick_weighted
+from blender_gen.scene.materials import draw_colour
 from blender_gen.scene.outdoor.barriers import SECTION
 from blender_gen.scene.outdoor.districts import Side
 from blender_gen.scene.outdoor.parts import points

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.random import Generator
 
-from blender_gen.scene.materials import pick
+from blender_gen.scene.chance import pick
 from blender_gen.scene.outdoor import carriageway
 from blender_gen.scene.outdoor.districts import District, Section, draw_section
 from blender_gen.scene.outdoor.path import STEP, Path, corner

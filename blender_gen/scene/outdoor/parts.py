@@ -9,23 +9,18 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
-from blender_gen.scene.description import Array, Colour, Material, Mesh
-from blender_gen.scene.materials import log_uniform, pick
-from blender_gen.scene.shapes import box, triangles, unit
+from blender_gen.scene.chance import log_uniform, pick
+from blender_gen.scene.description import Array, Colour, Material, Mesh, triple
+from blender_gen.scene.shapes import alike, box, triangles, unit
 from blender_gen.scene.textures import texture
 
 _CUBE = box((0, 0, 0), (1, 1, 1), Material())
 
 
-def as_colour(values: ArrayLike) -> Colour:
-    red, green, blue = np.asarray(values, dtype=float).tolist()
-    return red, green, blue
-
-
 def varied(rng: Generator, palette: Sequence[Colour], spread: float = 0.2) -> Colour:
     """One of the palette's colours, somewhat lighter or darker and a little off in hue."""
     factor = np.exp(rng.normal(0, spread) + rng.normal(0, spread / 5, 3))
-    return as_colour(np.minimum(np.array(pick(rng, palette)) * factor, 0.88))
+    return triple(np.minimum(np.array(pick(rng, palette)) * factor, 0.88))
 
 
 def window_glass(rng: Generator, tile: float) -> Material:
@@ -43,7 +38,7 @@ def points(x: ArrayLike, y: ArrayLike, z: ArrayLike) -> Array:
 
 def panels(corners: ArrayLike, material: Material) -> Mesh:
     """Separate quadrilaterals from (..., 4, 3) corners."""
-    return _batch(np.reshape(corners, (-1, 4, 3)), triangles(np.arange(4)[None]), material)
+    return alike(np.reshape(corners, (-1, 4, 3)), triangles(np.arange(4)[None]), material)
 
 
 def bars(starts: ArrayLike, ends: ArrayLike, radius: float, material: Material) -> Mesh:
@@ -52,13 +47,7 @@ def bars(starts: ArrayLike, ends: ArrayLike, radius: float, material: Material) 
     along = unit(last - first)
     across = unit(np.cross(along, np.eye(3)[np.abs(along).argmin(axis=1)]))
     axes = np.stack([last - first, across * 2 * radius, np.cross(along, across) * 2 * radius], 1)
-    return _batch(_CUBE.vertices @ axes + (first + last)[:, None] / 2, _CUBE.faces, material)
-
-
-def _batch(vertices: Array, faces: Array, material: Material) -> Mesh:
-    count, each = vertices.shape[:2]
-    all_faces = faces + each * np.arange(count)[:, None, None]
-    return Mesh(vertices.reshape(-1, 3), all_faces.reshape(-1, 3), material)
+    return alike(_CUBE.vertices @ axes + (first + last)[:, None] / 2, _CUBE.faces, material)
 
 
 def placements(positions: ArrayLike, headings: ArrayLike, scales: ArrayLike = 1.0) -> Array:

@@ -7,8 +7,8 @@ from dataclasses import replace
 import numpy as np
 from numpy.random import Generator
 
-from blender_gen.scene.description import Array, Scene, View
-from blender_gen.scene.materials import pick
+from blender_gen.scene.chance import pick
+from blender_gen.scene.description import Array, Scene, View, midway
 from blender_gen.scene.outdoor.vehicles import SADDLE, bicycle
 from blender_gen.scene.people import build_person, draw_person
 from blender_gen.scene.shapes import moved, placement
@@ -21,7 +21,7 @@ _PEDAL_HEIGHT = 0.28
 
 def with_pedestrians(rng: Generator, scene: Scene, spots: Array) -> Scene:
     """The scene with walkers and cyclists on some of the (k, 4, 4) spots, facing their -y."""
-    chosen = rng.permutation(_in_sight(scene.views[len(scene.views) // 2], spots))
+    chosen = rng.permutation(_in_sight(midway(scene.views), spots))
     meshes, strands, people = list(scene.meshes), list(scene.strands), []
     for number, spot in enumerate(chosen[: pick(rng, _COUNTS)], start=1):
         person = draw_person(rng, pick(rng, ("walking", "walking", "standing", "sitting")))
@@ -38,6 +38,6 @@ def with_pedestrians(rng: Generator, scene: Scene, spots: Array) -> Scene:
 
 
 def _in_sight(view: View, spots: Array) -> Array:
-    x, _, z = ((spots[:, :3, 3] - view.pose[:3, 3]) @ view.pose[:3, :3]).T
+    x, _, z = view.from_world(spots[:, :3, 3]).T
     framed = np.abs(x) * view.camera.fx < z * view.camera.width / 2
     return spots[framed & (z > _NEAREST) & (z < _FARTHEST)]

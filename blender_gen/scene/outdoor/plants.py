@@ -8,8 +8,8 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
-from blender_gen.scene.description import Array, Colour, Material, Mesh
-from blender_gen.scene.materials import pick, pick_weighted
+from blender_gen.scene.chance import pick, pick_weighted
+from blender_gen.scene.description import Array, Colour, Material, Mesh, triple
 from blender_gen.scene.outdoor.parts import bars, joined, panels, points, varied
 from blender_gen.scene.shapes import box, ellipsoid, lathe, tube, unit
 from blender_gen.scene.textures import texture
@@ -137,7 +137,7 @@ def _conifer(rng: Generator, height: float, leaf_count: int) -> list[Mesh]:
     return [leaves(rng, centres, size, varied(rng, _NEEDLES)), trunk]
 
 
-def bush(rng: Generator, radius: float, height: float, leaf_count: int = 1500) -> list[Mesh]:
+def bush(rng: Generator, radius: float, height: float, leaf_count: int) -> list[Mesh]:
     """Lobes of leaves round a dark heart."""
     colour = leaf_colour(rng)
     lobes = _in_ball(rng, 14, 0.6) * 0.62
@@ -150,7 +150,7 @@ def bush(rng: Generator, radius: float, height: float, leaf_count: int = 1500) -
     return [pointed_leaves(rng, centres, size, colour), heart]
 
 
-def hedge(rng: Generator, length: float, height: float, leaf_count: int = 1800) -> list[Mesh]:
+def hedge(rng: Generator, length: float, height: float, leaf_count: int) -> list[Mesh]:
     """A clipped length along x, centred on the origin."""
     colour, size = varied(rng, GREENS), np.array([length, rng.uniform(0.6, 1.0), height])
     shell = rng.uniform(-0.5, 0.5, (leaf_count, 3))
@@ -167,10 +167,10 @@ def hedge(rng: Generator, length: float, height: float, leaf_count: int = 1800) 
 
 
 def _shade(colour: Colour) -> Material:
-    return Material((colour[0] * 0.15, colour[1] * 0.15, colour[2] * 0.15))
+    return Material(triple(np.multiply(colour, 0.15)))
 
 
-def tuft(rng: Generator, radius: float, height: float, blades: int = 150) -> list[Mesh]:
+def tuft(rng: Generator, radius: float, height: float, blades: int) -> list[Mesh]:
     """Blades of grass on a round patch."""
     roots = _in_ball(rng, blades) * (radius, radius, 0)
     tips = (

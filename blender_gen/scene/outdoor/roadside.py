@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from blender_gen.scene.materials import pick
+from blender_gen.scene.chance import pick
 from blender_gen.scene.outdoor.districts import PARKING_WIDTHS, Side
 from blender_gen.scene.outdoor.land import fence, fill_land, park_cars
 from blender_gen.scene.outdoor.path import Path

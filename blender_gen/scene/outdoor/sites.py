@@ -7,8 +7,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.random import Generator
 
-from blender_gen.scene.description import Array, Material
-from blender_gen.scene.materials import Range, draw_colour, pick, pick_weighted, surface
+from blender_gen.scene.chance import Range, pick, pick_weighted
+from blender_gen.scene.description import Array, Material, midway
+from blender_gen.scene.materials import draw_colour, surface
 from blender_gen.scene.outdoor import backdrop
 from blender_gen.scene.outdoor.daylight import draw_daylight
 from blender_gen.scene.outdoor.districts import Side
@@ -156,7 +157,7 @@ def _add_sea(site: Worksite, shore: Path) -> None:
 
 def _strew(site: Worksite, clearing: Clearing, kind: str, count: int) -> None:
     """Things in and beside the field of view, as many near the camera as far from it."""
-    rng, view = site.rng, clearing.views[len(clearing.views) // 2]
+    rng, view = site.rng, midway(clearing.views)
     spread = np.arctan(view.camera.width / 2 / view.camera.fx) + 0.2
     bearing = np.arctan2(view.pose[1, 2], view.pose[0, 2]) + rng.uniform(-spread, spread, count)
     subject = float(np.hypot(*clearing.eye[:2]))

@@ -131,7 +131,7 @@ class Stock:
 
 def _matters(view: View, model: Model, spots: Array, reach: Array) -> Array:
     """(k,) whether each copy is within its reach, and in view or near enough to shade it."""
-    x, _, z = ((spots[:, :3, 3] - view.pose[:3, 3]) @ view.pose[:3, :3]).T
+    x, _, z = view.from_world(spots[:, :3, 3]).T
     slope = max(view.camera.cx, view.camera.width - view.camera.cx) / view.camera.fx
     distance = np.hypot(x, z)
     margin = (model.radius + model.bounds[1, 2] * (distance < _SHADING_RANGE)) * spots[:, 2, 2]

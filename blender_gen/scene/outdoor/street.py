@@ -7,8 +7,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.random import Generator
 
-from blender_gen.scene.description import Array, Intrinsics, Mesh, Scene, View
-from blender_gen.scene.materials import pick
+from blender_gen.pinhole import Intrinsics
+from blender_gen.scene.chance import pick
+from blender_gen.scene.description import Array, Mesh, Scene, View
 from blender_gen.scene.outdoor import backdrop, carriageway
 from blender_gen.scene.outdoor.daylight import draw_daylight
 from blender_gen.scene.outdoor.districts import DISTRICTS, Section, draw_district, draw_section

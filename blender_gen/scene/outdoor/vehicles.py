@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.random import Generator
 
+from blender_gen.scene.chance import pick, pick_weighted
 from blender_gen.scene.description import Array, Material, Mesh
-from blender_gen.scene.materials import pick, pick_weighted
 from blender_gen.scene.outdoor.parts import bars, joined, panels, points, varied, window_glass
 from blender_gen.scene.shapes import box, boxes, lathe, moved, placement, sheet, tube
 
@@ -52,7 +52,7 @@ _ALONG = np.array(
 )
 _ACROSS = np.array([0, 0.3, 0.55, 0.8, 0.95, 0.99, 1, 1, 1, 1, 1, 0.98, 0.92, 0.76, 0.42, 0])
 _CELLS = len(_ALONG) - 1
-_SILL, _BUMPER, _DOOR, _LIGHTS, _SHOULDER, _BONNET, _WINDOWS = range(7)
+_SILL, _BUMPER, _DOOR, _LIGHTS, _SHOULDER, _WINDOWS = 0, 1, 2, 3, 4, 6  # levels; 5 is the bonnet
 
 
 def draw_car(rng: Generator) -> list[Mesh]:

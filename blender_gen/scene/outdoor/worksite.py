@@ -7,9 +7,9 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.random import Generator
 
-from blender_gen.scene.description import Array, Material, Mesh
+from blender_gen.scene.description import Array, Material, Mesh, triple
 from blender_gen.scene.materials import surface
-from blender_gen.scene.outdoor.parts import as_colour, varied
+from blender_gen.scene.outdoor.parts import varied
 from blender_gen.scene.outdoor.stock import Stock
 
 _LAWNS = [(0.12, 0.19, 0.05), (0.16, 0.21, 0.06), (0.21, 0.21, 0.09), (0.08, 0.14, 0.04)]
@@ -29,14 +29,12 @@ def draw_surfaces(rng: Generator, urban: bool) -> Surfaces:
     grey = np.exp(rng.uniform(np.log(0.11), np.log(0.36)) + rng.normal(0, 0.035, 3))
     road = surface(rng, "paving" if urban and rng.random() < 0.06 else "asphalt")
     return Surfaces(
-        road=replace(road, colour=as_colour(grey), roughness=rng.uniform(0.5, 1.0)),
+        road=replace(road, colour=triple(grey), roughness=rng.uniform(0.5, 1.0)),
         pavement=surface(rng, "paving", "paving", "asphalt", "concrete"),
         kerb=surface(rng, "concrete"),
         grass=replace(surface(rng, "grass"), colour=varied(rng, _LAWNS), tile=rng.uniform(3, 6)),
         earth=surface(rng, "gravel"),
-        marking=replace(
-            surface(rng, "concrete"), colour=as_colour(np.full(3, rng.uniform(0.6, 1)))
-        ),
+        marking=replace(surface(rng, "concrete"), colour=triple(np.full(3, rng.uniform(0.6, 1)))),
     )
 
 

@@ -6,8 +6,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from blender_gen.scene.chance import pick
 from blender_gen.scene.description import Array, Material, Mesh
-from blender_gen.scene.materials import BLACK, STEEL, pick
+from blender_gen.scene.materials import BLACK, STEEL
 from blender_gen.scene.people.cloth import Wearer, folds, panel
 from blender_gen.scene.people.hair import UNDER_HAT
 from blender_gen.scene.people.hull import Hull

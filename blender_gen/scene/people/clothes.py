@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from blender_gen.scene.chance import pick
 from blender_gen.scene.description import Array, Mesh
-from blender_gen.scene.materials import pick
 from blender_gen.scene.people import legwear
 from blender_gen.scene.people.body import Body
 from blender_gen.scene.people.cloth import Wearer

@@ -7,12 +7,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from blender_gen.scene.chance import pick
 from blender_gen.scene.description import Array, Colour, Material, Mesh, Strands
-from blender_gen.scene.materials import WHITE, pick
+from blender_gen.scene.materials import WHITE
 from blender_gen.scene.people.cloth import Wearer
 from blender_gen.scene.people.scalp import scalp_cover
 from blender_gen.scene.people.skeleton import ramp, skin_vertices, tilt
-from blender_gen.scene.shapes import lathe, unit
+from blender_gen.scene.shapes import face_normals, lathe, unit
 
 _TONES = np.array(
     [
@@ -142,7 +143,7 @@ def _grow(
     inside = (region(kit.face_space) > 0) & (kit.mouth < 0.05)
     faces = kit.fine_skin[inside[kit.fine_skin].any(1)]
     corners = wearer.body.points[faces]
-    normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+    normals = face_normals(corners)
     areas = np.linalg.norm(normals, axis=1)
     chosen = rng.choice(len(faces), 3 * count, p=areas / areas.sum())
     mix = rng.dirichlet((1, 1, 1), len(chosen))[:, None]

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from numpy.random import Generator
 
+from blender_gen.scene.chance import pick_weighted
 from blender_gen.scene.description import Point
-from blender_gen.scene.materials import pick_weighted
 
 
 class Reach(NamedTuple):
@@ -33,7 +33,7 @@ GRIPS = {
     "cupped": (0.15, 0.35, 0.4, 0.42, 0.45),
 }
 
-_IN, _OUT, _FORWARD, _BACK = (-1, 0, 0), (1, 0, 0), (0, -1, 0), (0, 1, 0)
+_IN, _FORWARD, _BACK = (-1, 0, 0), (0, -1, 0), (0, 1, 0)
 _UP, _DOWN, _TUCKED = (0, 0, 1), (0, 0, -1), (0.45, 0.3, -1)
 
 REACHES = {

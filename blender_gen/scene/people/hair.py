@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.random import Generator
 
-from blender_gen.scene.description import Array, Colour, Material, Mesh, Strands
-from blender_gen.scene.materials import pick
+from blender_gen.scene.chance import pick
+from blender_gen.scene.description import Array, Colour, Material, Mesh, Strands, triple
 from blender_gen.scene.people.cloth import Wearer
 from blender_gen.scene.people.hull import Hull
 from blender_gen.scene.people.kit import direction
@@ -26,8 +26,7 @@ _STRANDS_A_LOCK = 8
 def draw_hair_colour(rng: Generator, spec: PersonSpec) -> Colour:
     colour = np.array(pick(rng, _FAIR if rng.random() < 0.8 - 1.3 * spec.skin_tone else _DARK))
     greyed = ramp(spec.age_years + rng.normal(0, 9), 48, 85) ** 2
-    red, green, blue = colour + greyed * (np.array([0.45, 0.44, 0.42]) - colour)
-    return (red, green, blue)
+    return triple(colour + greyed * (np.array([0.45, 0.44, 0.42]) - colour))
 
 
 @dataclass(frozen=True, eq=False)
@@ -211,7 +210,6 @@ class Barber:
         stray = np.where(rng.random((len(points), 1, 1)) < strays, 3.0, 0.8)
         points = points + 0.7 * root * (1 - along) + stray * tip * along
         light = (rng.random(len(locks)) < 0.35).repeat(_STRANDS_A_LOCK)
-        red, green, blue = 1.5 * np.array(self.material.colour)
-        highlight = replace(self.material, colour=(red, green, blue))
+        highlight = replace(self.material, colour=triple(1.5 * np.array(self.material.colour)))
         shades = ((points[~light], self.material), (points[light], highlight))
         return [Strands(part, radius * sparse, shade) for part, shade in shades if len(part)]

@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 from numpy.random import Generator
 
+from blender_gen.scene.chance import pick
 from blender_gen.scene.description import Array
-from blender_gen.scene.materials import pick
 from blender_gen.scene.people.body import Body
 from blender_gen.scene.people.gestures import GESTURES, GRIPS, REACHES, Reach
 from blender_gen.scene.people.kit import FINGERS, SIDES

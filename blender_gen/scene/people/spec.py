@@ -9,7 +9,7 @@ import numpy as np
 from numpy.random import Generator
 
 from blender_gen.errors import Refusal
-from blender_gen.scene.materials import pick_weighted
+from blender_gen.scene.chance import pick_weighted
 from blender_gen.scene.people.gestures import GESTURES, REACHES, draw_gesture
 from blender_gen.scene.people.kit import OLDEST, YOUNGEST
 from blender_gen.scene.people.wardrobe import Outfit, draw_outfit

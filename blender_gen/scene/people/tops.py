@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from blender_gen.scene.chance import pick
 from blender_gen.scene.description import Array, Material, Mesh
-from blender_gen.scene.materials import BLACK, WHITE, pick
+from blender_gen.scene.materials import BLACK, WHITE
 from blender_gen.scene.people.cloth import Wearer, folds, hemmed, panel
 from blender_gen.scene.people.hull import NORMALS, Hull
 from blender_gen.scene.people.legwear import pleat_depth

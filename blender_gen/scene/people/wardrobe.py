@@ -8,8 +8,9 @@ from typing import NamedTuple
 from numpy.random import Generator
 
 from blender_gen.errors import Refusal
+from blender_gen.scene.chance import pick, pick_weighted
 from blender_gen.scene.description import Colour, Material
-from blender_gen.scene.materials import draw_colour, pick, pick_weighted
+from blender_gen.scene.materials import draw_colour
 from blender_gen.scene.textures import draw_texture
 
 
