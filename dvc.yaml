@@ -5,6 +5,11 @@ stages:
     cmd: python -m pipeline.stages check
     deps:
       - params.yaml
+    outs:
+      # It never changes, so the stages that depend on it wait for the check, and never rerun for it.
+      - data/none:
+          cache: false
+          persist: true
 
   render:
     foreach: ${render}
@@ -13,6 +18,7 @@ stages:
       params:
         - render.${key}
       deps:
+        - data/none
         - ${item.camera}
         - ${item.props}
         - blender_gen
@@ -32,6 +38,7 @@ stages:
       deps:
         - renders/${key}
         - blender_gen/errors.py
+        - blender_gen/pinhole.py
         - blender_gen/work.py
         - pipeline/data/depth_files.py
         - pipeline/data/images.py
@@ -56,6 +63,8 @@ stages:
       desc: Looks for changes in outside data. Nothing follows unless it finds one.
       cmd: python -m pipeline.stages scan ${key}
       always_changed: true
+      deps:
+        - data/none
       outs:
         - manifests/${key}.json
 
@@ -65,9 +74,10 @@ stages:
       cmd: python -m pipeline.stages ingest ${key}
       deps:
         - manifests/${key}.json
+        - blender_gen/calibration.py
         - blender_gen/errors.py
-        - blender_gen/options.py
-        - blender_gen/scene/description.py
+        - blender_gen/pinhole.py
+        - blender_gen/srgb.py
         - blender_gen/work.py
         - pipeline/data/augment.py
         - pipeline/data/calibration.py
@@ -75,6 +85,7 @@ stages:
         - pipeline/data/cameras.py
         - pipeline/data/dataset.py
         - pipeline/data/depth_files.py
+        - pipeline/data/exif_focal.py
         - pipeline/data/images.py
         - pipeline/data/kinds.py
         - pipeline/data/kitti.py
@@ -96,6 +107,7 @@ stages:
         - pipeline/data/video/lens.py
         - pipeline/data/video/parallax.py
         - pipeline/data/video/quicktime.py
+        - pipeline/data/video/sampling.py
         - pipeline/data/video/selection.py
         - pipeline/data/video/survey.py
         - pipeline/data/video/tone.py
@@ -143,6 +155,7 @@ stages:
         - data/${item.synthetic}
         - data/${item.mixed_in}
         - blender_gen/errors.py
+        - blender_gen/pinhole.py
         - blender_gen/pools.py
         - blender_gen/work.py
         - pipeline/data/augment.py
@@ -162,6 +175,7 @@ stages:
         - pipeline/inference/upsample.py
         - pipeline/losses/labelled.py
         - pipeline/losses/masked.py
+        - pipeline/losses/names.py
         - pipeline/losses/photometric.py
         - pipeline/losses/points.py
         - pipeline/models/blocks.py
@@ -196,6 +210,8 @@ stages:
         - pipeline/training/loop.py
         - pipeline/training/monitor.py
         - pipeline/training/muon.py
+        - pipeline/training/recipe.py
+        - pipeline/training/schedule.py
         - pipeline/training/storage.py
         - pipeline/training/two_optimisers.py
         - pipeline/training/video_loss.py
@@ -212,6 +228,7 @@ stages:
       - data/${stage3.source}
       - data/${stage3.mixed_in}
       - blender_gen/errors.py
+      - blender_gen/pinhole.py
       - blender_gen/pools.py
       - blender_gen/work.py
       - pipeline/data/augment.py
@@ -230,6 +247,7 @@ stages:
       - pipeline/inference/upsample.py
       - pipeline/losses/labelled.py
       - pipeline/losses/masked.py
+      - pipeline/losses/names.py
       - pipeline/models/blocks.py
       - pipeline/models/card.py
       - pipeline/models/depth.py
@@ -260,6 +278,8 @@ stages:
       - pipeline/training/loop.py
       - pipeline/training/monitor.py
       - pipeline/training/scale_objective.py
+      - pipeline/training/scaling.py
+      - pipeline/training/schedule.py
       - pipeline/training/storage.py
     outs:
       - models/metric
@@ -275,6 +295,7 @@ stages:
         - models/metric
         - data/${item}
         - blender_gen/errors.py
+        - blender_gen/pinhole.py
         - blender_gen/work.py
         - pipeline/data/packed.py
         - pipeline/data/samples.py
@@ -330,6 +351,7 @@ stages:
         - ${search.start_file}
         - ${search.budget.latency_table}
         - blender_gen/errors.py
+        - blender_gen/pinhole.py
         - blender_gen/pools.py
         - blender_gen/work.py
         - pipeline/data/augment.py
@@ -350,6 +372,7 @@ stages:
         - pipeline/inference/upsample.py
         - pipeline/losses/labelled.py
         - pipeline/losses/masked.py
+        - pipeline/losses/names.py
         - pipeline/models/blocks.py
         - pipeline/models/card.py
         - pipeline/models/depth.py
@@ -372,6 +395,7 @@ stages:
         - pipeline/runtime/team.py
         - pipeline/search/budget.py
         - pipeline/search/costs.py
+        - pipeline/search/course.py
         - pipeline/search/disguises.py
         - pipeline/search/journal.py
         - pipeline/search/laboratory.py
@@ -388,6 +412,7 @@ stages:
         - pipeline/search/settings.py
         - pipeline/search/space.py
         - pipeline/search/student.py
+        - pipeline/search/taught.py
         - pipeline/search/teacher.py
         - pipeline/search/trial.py
         - pipeline/stages/search.py
@@ -397,6 +422,8 @@ stages:
         - pipeline/training/loader.py
         - pipeline/training/loop.py
         - pipeline/training/muon.py
+        - pipeline/training/schedule.py
+        - pipeline/training/storage.py
       outs:
         - models/${item}.yaml
         - reports/scores/search
@@ -416,6 +443,7 @@ stages:
         - data/${lessons.mixed_in}
         - data/${lessons.video}
         - blender_gen/errors.py
+        - blender_gen/pinhole.py
         - blender_gen/pools.py
         - blender_gen/work.py
         - pipeline/data/augment.py
@@ -435,6 +463,7 @@ stages:
         - pipeline/inference/upsample.py
         - pipeline/losses/labelled.py
         - pipeline/losses/masked.py
+        - pipeline/losses/names.py
         - pipeline/models/blocks.py
         - pipeline/models/card.py
         - pipeline/models/depth.py
@@ -455,10 +484,12 @@ stages:
         - pipeline/runtime/progress.py
         - pipeline/runtime/settings.py
         - pipeline/runtime/team.py
+        - pipeline/search/course.py
         - pipeline/search/disguises.py
         - pipeline/search/lessons.py
         - pipeline/search/space.py
         - pipeline/search/student.py
+        - pipeline/search/taught.py
         - pipeline/search/teacher.py
         - pipeline/stages/distil.py
         - pipeline/training/batches.py
@@ -468,6 +499,7 @@ stages:
         - pipeline/training/loop.py
         - pipeline/training/monitor.py
         - pipeline/training/muon.py
+        - pipeline/training/schedule.py
         - pipeline/training/storage.py
       outs:
         - models/${item}
@@ -484,6 +516,7 @@ stages:
         - data/${lessons.mixed_in}
         - data/${lessons.video}
         - blender_gen/errors.py
+        - blender_gen/pinhole.py
         - blender_gen/work.py
         - pipeline/data/augment.py
         - pipeline/data/images.py
@@ -518,10 +551,10 @@ stages:
         - pipeline/runtime/files.py
         - pipeline/runtime/settings.py
         - pipeline/runtime/team.py
-        - pipeline/search/disguises.py
-        - pipeline/search/lessons.py
+        - pipeline/search/course.py
         - pipeline/stages/export.py
         - pipeline/training/batches.py
+        - pipeline/training/schedule.py
       outs:
         - models/onnx
 
@@ -535,6 +568,7 @@ stages:
       - models/onnx
       - data/${item.test}
       - blender_gen/errors.py
+      - blender_gen/pinhole.py
       - blender_gen/work.py
       - pipeline/data/packed.py
       - pipeline/data/samples.py
@@ -615,6 +649,7 @@ stages:
       - reports/stage2/curves.csv
       - reports/stage3/curves.csv
       - blender_gen/errors.py
+      - blender_gen/pinhole.py
       - blender_gen/work.py
       - pipeline/data/packed.py
       - pipeline/data/samples.py

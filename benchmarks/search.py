@@ -25,7 +25,7 @@ from pipeline.runtime.settings import read_params
 from pipeline.search.budget import Meter
 from pipeline.search.laboratory import Laboratory
 from pipeline.search.methods import METHODS
-from pipeline.search.proxies import ProxyName
+from pipeline.search.settings import ProxyName
 from pipeline.search.space import sample
 from pipeline.search.trial import Outcome, Trial, prepare_trial
 from pipeline.stages import search

@@ -25,12 +25,14 @@ from pipeline.models.pyramid_decoder import PyramidDecoder
 from pipeline.models.saved import load_model
 from pipeline.runtime.device import find_hardware
 from pipeline.runtime.settings import read_params
+from pipeline.search.course import Course
 from pipeline.search.latency import milliseconds, plain_graph
 from pipeline.search.lessons import Views
-from pipeline.search.student import Course, Student, new_student
+from pipeline.search.student import Student, new_student
 from pipeline.stages import distil
-from pipeline.training.loop import Objective, Schedule, train
+from pipeline.training.loop import Objective, train
 from pipeline.training.monitor import ProgressBar
+from pipeline.training.schedule import Schedule
 
 SMALL, SIZE = Path("models/small"), (640, 192)
 RESNET = {"batch": 4, "lr": 5e-4, "weight_decay": 0.0}  # with Adam, which suits trained weights

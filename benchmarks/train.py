@@ -30,11 +30,11 @@ from pipeline.models.pretrained import load_pretrained
 from pipeline.models.resnet import ResNet18
 from pipeline.runtime.device import Hardware, find_hardware
 from pipeline.training.batches import VideoBatches
-from pipeline.training.depth_objective import DepthObjective, Recipe
+from pipeline.training.depth_objective import DepthObjective
 from pipeline.training.forward import Forward
 from pipeline.training.loader import loader_workers
 from pipeline.training.loop import train
-from pipeline.training.video_loss import VideoLoss
+from pipeline.training.recipe import Recipe, VideoLoss
 
 SIZE = (640, 192)
 ARCHITECTURE = Architecture(encoder="resnet18", size=SIZE)

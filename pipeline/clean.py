@@ -18,11 +18,16 @@ from blender_gen.recipe import default_folder, pixel_settings
 from blender_gen.work import work_folder, work_lock
 from pipeline.runtime.files import bytes_in
 from pipeline.runtime.settings import parse, read_params, user_file
-from pipeline.search.teacher import School
+from pipeline.search.taught import taught_folder
 from pipeline.stages.check import AllSettings
 from pipeline.stages.launch import PARAMS
-from pipeline.training.checkpoint import digest_settings, read_notes
-from pipeline.training.storage import checkpoint_folder, feature_folder, stored_features
+from pipeline.training.storage import (
+    checkpoint_folder,
+    digest_settings,
+    feature_folder,
+    read_notes,
+    stored_features,
+)
 
 FEATURE_LIFE_SECONDS = 24 * 3600  # before the cache's latest use
 _EXPERIMENT_STASHES = ("refs/exps/celery/stash", "refs/exps/celery/failed", "refs/exps/stash")
@@ -34,8 +39,6 @@ _PACKED = rf"({_UNFINISHED})?((frames|motion)-\d+\.safetensors|index\.json)|{_SA
 
 
 def clean_work(dry_run: bool = False, renders: bool = False) -> None:
-    if not PARAMS.exists():
-        raise Refusal(f"{Path.cwd()}: is not a project; run `fathom clean` in one")
     with work_lock(shared=False):
         current, waiting = parse(AllSettings, read_params(PARAMS)), list(_experiments())
         unused_sets = list(_unused_renders(current, waiting))
@@ -141,7 +144,7 @@ def _packed_sets(parent: Path) -> Iterator[Path]:
 def _stale_lessons(current: AllSettings) -> Iterator[Path]:
     used = None
     with suppress(Refusal, OSError):  # there is no teacher yet, or no video
-        used = School(current.lessons).taught_folder()
+        used = taught_folder(current.lessons)
     return (folder for folder in _packed_sets(work_folder() / "taught") if folder != used)
 
 

@@ -75,6 +75,7 @@ def clean(
     """Remove stale files from the work folder."""
     from pipeline.clean import clean_work
 
+    _require_project()
     clean_work(dry_run, renders)
 
 
@@ -90,8 +91,7 @@ def profile(
     from pipeline.profiles import build_profile
     from pipeline.profiles.params_file import write_params
 
-    if not Path("dvc.yaml").exists():
-        raise Refusal(f"{Path.cwd()}: is not a project; go to one, or start one with `fathom init`")
+    _require_project()
     write_params(Path("params.yaml"), name, build_profile(name, assignments or ()), force)
     print(f"params.yaml now holds the {name} profile: run `dvc repro`")
 
@@ -138,6 +138,7 @@ def ablate(
     """Run the paper's ablation as DVC experiments, and print the table."""
     from pipeline.ablation.command import ablate as run
 
+    _require_project()
     run(rows or [], seeds, commands)
 
 
@@ -229,6 +230,11 @@ def export(
     sides = _pair("--size", size, r"(\d+) *[xX×] *(\d+)", "WIDTHxHEIGHT, such as 640x192")
     pictures = calibration_pictures(calibration) if calibration else ()
     export_model(_chosen(model), out, sides and (int(sides[0]), int(sides[1])), int8, pictures)
+
+
+def _require_project() -> None:
+    if not Path("dvc.yaml").exists():
+        raise Refusal(f"{Path.cwd()}: is not a project; go to one, or start one with `fathom init`")
 
 
 def _pair(option: str, text: str | None, pattern: str, form: str) -> tuple[float, float] | None:

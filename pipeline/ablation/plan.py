@@ -15,8 +15,7 @@ from pipeline.data.dataset import Dataset
 from pipeline.data.kitti import Kitti
 from pipeline.runtime.settings import NO_SOURCE, Params
 from pipeline.stages.check import AllSettings
-from pipeline.stages.train import Training
-from pipeline.training.depth_objective import SyntheticLoss
+from pipeline.training.recipe import SyntheticLoss, Training
 
 TARGET = "metrics"
 KITTI_LABELS = "kitti_labelled"

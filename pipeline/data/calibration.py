@@ -8,13 +8,11 @@ from functools import cached_property, lru_cache
 import cv2
 import numpy as np
 
+from blender_gen.calibration import require_shape
 from blender_gen.errors import Refusal
-from blender_gen.options import is_lens, require_shape
-from blender_gen.scene.description import Intrinsics
 from pipeline.geometry.camera import Camera
 from pipeline.geometry.distortion import Distortion
 
-_LARGEST_NORMALISED_FOCAL = 2  # picture widths; the shortest phone lenses have about as many mm
 _sources = lru_cache(maxsize=4)(Distortion.sources)
 
 
@@ -43,7 +41,7 @@ class Calibration:
 
     def fitted(self, width: int, height: int) -> Calibration:
         """For another resolution of the same shape."""
-        require_shape(Intrinsics(*astuple(self.lens)), width, height, self.origin)
+        require_shape(self.lens, width, height, self.origin)
         return replace(self, lens=self.lens.resized(width, height))
 
     def rotated(self, quarter_turns: int) -> Calibration:
@@ -54,20 +52,3 @@ class Calibration:
         lens = Camera(fy, fx, cy, width - 1 - cx, height, width)
         distortion = self.distortion.rotated() if self.distortion else None
         return Calibration(lens, distortion, self.origin).rotated(quarter_turns - 1)
-
-
-def require_lens(camera: Camera, origin: str, remedy: str) -> Camera:
-    for focal in (camera.fx, camera.fy):
-        if not is_lens(focal, camera.width, camera.height):
-            found = f"{focal:.4g} pixels for a {camera.width}x{camera.height} picture"
-            raise Refusal(f"{origin}: no lens has a focal length of {found}; {remedy}")
-    return camera
-
-
-def likely_mix_up(camera: Camera, for_millimetres: str) -> str:
-    """The remedy for a focal length that cannot be in pixels."""
-    if 0 < camera.fx < _LARGEST_NORMALISED_FOCAL:
-        return f"if it is normalised, multiply it by the width ({camera.fx * camera.width:.0f})"
-    if 0 < camera.fx < max(camera.width, camera.height):
-        return f"if it is in millimetres, {for_millimetres}"
-    return "give it in pixels of that picture"

@@ -2,22 +2,28 @@
 
 from __future__ import annotations
 
-import json
 import re
-from dataclasses import astuple, fields
+from dataclasses import astuple
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from ruamel.yaml import YAML, YAMLError
 
+from blender_gen.calibration import (
+    DISTORTION_KEY,
+    JSON_FORM,
+    Document,
+    json_values,
+    lower_keys,
+    named_lens,
+    require_pixels,
+)
 from blender_gen.errors import Refusal
-from blender_gen.options import DISTORTION_KEY
-from pipeline.data.calibration import Calibration, likely_mix_up, require_lens
+from pipeline.data.calibration import Calibration
+from pipeline.data.images import MADE_BY
 from pipeline.geometry.camera import Camera
 from pipeline.geometry.distortion import Distortion
-
-Document = dict[str, Any]
 
 _STANDARD = ["k1", "k2", "p1", "p2", "k3", "k4", "k5", "k6"]
 _FISHEYE = ["k1", "k2", "k3", "k4"]
@@ -43,10 +49,27 @@ _COLMAP_PARAMETERS = {
 }
 _COLMAP_TOLERANCE = 0.02  # of the focal length, between cameras that count as one
 _MAX_SKEW = 0.002  # of the focal length: a pixel at the edge of a 1000-pixel picture
+_CAMERA_WORDS = re.compile(
+    rb"""\b(fx|fy|k|fov|focal\w*|camera_?matrix|intrinsics?)["']?\s*:""", re.IGNORECASE
+)
 
 
 class _Unsupported(Exception):
     """A well-formed file that cannot be used. The message is the cause and the remedy."""
+
+
+def is_meant_as_calibration(path: Path) -> bool:
+    """Other programs leave notes beside a clip too, and a prediction records another's camera.
+
+    A file that speaks of a lens counts even if it is faulty, so that it is refused and not ignored.
+    """
+    if not path.is_file():
+        return False
+    content = path.read_bytes().replace(b"\0", b"")  # so that words show in UTF-16 too
+    is_colmap = path.suffix == ".txt"
+    return is_colmap or (
+        f'"{MADE_BY}"'.encode() not in content and bool(_CAMERA_WORDS.search(content))
+    )
 
 
 def read_calibration(path: Path) -> Calibration:
@@ -64,45 +87,20 @@ def read_calibration(path: Path) -> Calibration:
     except (ValueError, TypeError, OverflowError, YAMLError) as error:
         cause = " ".join(str(error).split())[:120]
         raise Refusal(f"{path}: is not a camera ({cause}); give {expected}") from None
-    return Calibration(_in_pixels(lens, path), distortion, str(path))
-
-
-def _in_pixels(lens: Camera, path: Path) -> Camera:
-    if min(lens.width, lens.height) < 2:
-        raise Refusal(
-            f"{path}: is for a {lens.width}x{lens.height} picture; give its size in pixels"
-        )
-    require_lens(lens, str(path), likely_mix_up(lens, "divide it by the size of a pixel"))
-    if max(abs(lens.cx), abs(lens.cy)) <= 1 or not np.isfinite([lens.cx, lens.cy]).all():
-        remedy = "if it is normalised, give it in pixels from the top left corner"
-        raise Refusal(f"{path}: has its principal point at {lens.cx:g}, {lens.cy:g}; {remedy}")
-    if not (0 <= lens.cx < lens.width and 0 <= lens.cy < lens.height):
-        remedy = "give the width and height that it was calibrated at"
-        raise Refusal(f"{path}: has its principal point outside its picture; {remedy}")
-    return lens
+    return Calibration(require_pixels(lens, path), distortion, str(path))
 
 
 def _parse_json(text: str) -> tuple[Camera, Distortion | None]:
-    """Bare, or under `camera` as in a rendered sample."""
-    document = _mapping(json.loads(text))
-    values = _mapping(document.get("camera", document))
+    values = json_values(text)
     if "camera_matrix" in values:  # OpenCV writes JSON too
         return _opencv_camera(values)
-    fx, fy, cx, cy, width, height = (float(values[field.name]) for field in fields(Camera))
-    return Camera(fx, fy, cx, cy, int(width), int(height)), _stated_distortion(values)
+    return named_lens(Camera, values), _stated_distortion(values)
 
 
 def _parse_yaml(text: str) -> tuple[Camera, Distortion | None]:
     # OpenCV's first line is not YAML. The base loader passes over its tags.
     documents = YAML(typ="base", pure=True).load_all(re.sub(r"\A%YAML.*", "", text))
-    return _opencv_camera(_mapping(next(documents, None)))
-
-
-def _mapping(document: Any) -> Document:
-    """Writers differ in the case of their keys."""
-    if not isinstance(document, dict):
-        raise ValueError("it holds no keys")
-    return {str(key).lower(): value for key, value in document.items()}
+    return _opencv_camera(lower_keys(next(documents, None)))
 
 
 def _lookup(values: Document, *names: str) -> Any:
@@ -188,7 +186,7 @@ def _colmap_camera(*words: str) -> tuple[Camera, Distortion | None]:
 
 _YAML = (_parse_yaml, "OpenCV's or ROS's YAML with camera_matrix, image_width and image_height")
 _FORMATS = {
-    ".json": (_parse_json, "JSON with fx, fy, cx, cy, width and height in pixels"),
+    ".json": (_parse_json, JSON_FORM),
     ".yaml": _YAML,
     ".yml": _YAML,
     ".txt": (_parse_colmap, "COLMAP's cameras.txt: an id, a model, width, height and parameters"),

@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
 from pathlib import Path
 
+from blender_gen.calibration import is_lens, likely_mix_up, require_lens
 from blender_gen.errors import Refusal
-from blender_gen.options import is_lens
-from pipeline.data.calibration import Calibration, likely_mix_up, require_lens
+from pipeline.data.calibration import Calibration
 from pipeline.data.calibration_files import read_calibration
-from pipeline.data.images import read_focal_35mm, read_quarter_turns
+from pipeline.data.exif_focal import read_focal_35mm
+from pipeline.data.images import read_quarter_turns
 from pipeline.geometry.camera import Camera
 
 FOV_RANGE = (3, 145)  # degrees
 
 
-@dataclass(frozen=True)
+@dataclass
 class CameraChoice:
     """At most one of the first four is given."""
 
@@ -25,6 +25,7 @@ class CameraChoice:
     fov: float | None = None
     file: Path | None = None
     place: str = ""  # the section of params.yaml that holds them; none for the command line
+    from_file: Calibration | None = field(init=False)  # read at once, so a fault is told early
 
     def __post_init__(self) -> None:
         stated = (self.focal_px, self.focal_35mm, self.fov, self.file)
@@ -34,10 +35,7 @@ class CameraChoice:
         if self.fov is not None and not FOV_RANGE[0] < self.fov < FOV_RANGE[1]:
             remedy = "give degrees across the longer side"
             raise Refusal(f"{self._name('fov')}: {self.fov:g} is no lens's; {remedy}")
-
-    @cached_property
-    def from_file(self) -> Calibration | None:
-        return read_calibration(self.file) if self.file else None
+        self.from_file = read_calibration(self.file) if self.file else None
 
     def calibration(self, width: int, height: int, quarter_turns: int = 0) -> Calibration | None:
         """What the user stated, for upright frames of this size.

@@ -63,6 +63,11 @@ class FilmedDataset(Dataset):
 
     def camera_files(self) -> list[Path]:
         file = self.camera_choice().file
-        if file and not file.is_file():
-            raise Refusal(f"{file}: does not exist; correct `camera` under data.{self.kind}")
         return [file] if file else []
+
+
+def refuse_shared_recordings(name: str, test: Dataset, trained: dict[str, Dataset]) -> None:
+    for other, training in trained.items():
+        if shared := test.recordings() & training.recordings():
+            remedy = "keep it in one of them"
+            raise Refusal(f"data.{name}: {min(shared)} is also in training, in {other}; {remedy}")

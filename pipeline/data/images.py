@@ -6,7 +6,6 @@ import struct
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from numbers import Real
 from pathlib import Path
 from typing import Any
 
@@ -31,7 +30,6 @@ _TO_UPRIGHT = {
     7: Image.Transpose.TRANSVERSE,
     8: Image.Transpose.ROTATE_90,
 }
-_LENS_TAGS = ("FocalLengthIn35mmFilm", "ExifImageWidth", "ExifImageHeight")
 
 pillow_heif.register_heif_opener()
 Image.MAX_IMAGE_PIXELS = MAX_PIXELS // 2  # Pillow refuses at twice this, and only warns before
@@ -56,13 +54,13 @@ def write_marked_png(path: Path, image: Image.Image) -> None:
 
 
 def _is_marked(path: Path) -> bool:
-    with suppress(Refusal), _opened(path) as image:
+    with suppress(Refusal), open_image(path) as image:
         return image.info.get("Software") == MADE_BY
     return False
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[Image.Image]:
+def open_image(path: Path) -> Iterator[Image.Image]:
     try:
         with Image.open(path) as image:
             # Most raw formats are TIFF files, of which Pillow would read only the thumbnail.
@@ -76,7 +74,7 @@ def _opened(path: Path) -> Iterator[Image.Image]:
         raise Refusal(f"{path}: is not a readable image ({cause}); replace it") from None
 
 
-def _exif(image: Image.Image) -> Image.Exif:
+def read_exif(image: Image.Image) -> Image.Exif:
     """Damaged metadata is no reason to refuse a picture."""
     try:
         return image.getexif()
@@ -86,10 +84,10 @@ def _exif(image: Image.Image) -> Image.Exif:
 
 def read_image(path: Path) -> np.ndarray:
     """(H, W, 3) uint8, upright."""
-    with _opened(path) as image:
+    with open_image(path) as image:
         image.load()
         # Pillow's `exif_transpose` also rewrites the EXIF, and fails on any tag of a wrong type.
-        turn = _TO_UPRIGHT.get(_exif(image).get(ExifTags.Base.Orientation, 1))
+        turn = _TO_UPRIGHT.get(read_exif(image).get(ExifTags.Base.Orientation, 1))
         image = image if turn is None else image.transpose(turn)
         if image.mode == "F":
             raise Refusal(f"{path}: holds floats of no known range; save it with 8 or 16 bits")
@@ -110,8 +108,8 @@ def _without_hidden_pixels(image: Image.Image) -> Image.Image:
 
 def read_quarter_turns(path: Path) -> int:
     """Counter-clockwise, from the stored picture to the upright one."""
-    with _opened(path) as image:
-        orientation = _exif(image).get(ExifTags.Base.Orientation, 1)
+    with open_image(path) as image:
+        orientation = read_exif(image).get(ExifTags.Base.Orientation, 1)
         return _QUARTER_TURNS.get(image.info.get("original_orientation") or orientation, 0)
 
 
@@ -120,20 +118,10 @@ def read_keepsakes(path: Path) -> dict[str, Any]:
 
     All else is left behind, since the place may be in the EXIF, a maker's note or the XMP.
     """
-    with _opened(path) as image:
-        profile, tags = image.info.get("icc_profile") or b"", _exif(image).get_ifd(_EXIF)
+    with open_image(path) as image:
+        profile, tags = image.info.get("icc_profile") or b"", read_exif(image).get_ifd(_EXIF)
     exif = Image.Exif()
     dates = {int(tag): tags[tag] for tag in _DATE_TAGS if isinstance(tags.get(tag), str)}
     exif.get_ifd(_EXIF).update(dates)
     is_for_rgb = profile[16:20] == b"RGB "  # grey and CMYK are read as sRGB
     return {"exif": exif.tobytes(), "icc_profile": profile if is_for_rgb else b""}
-
-
-def read_focal_35mm(path: Path) -> float:
-    """The file's 35 mm equivalent focal length. 0 if it has none, or was cropped since."""
-    with _opened(path) as image:
-        exif, size = _exif(image).get_ifd(_EXIF), sorted(image.size)
-    tags = (exif.get(ExifTags.Base[name]) for name in _LENS_TAGS)
-    focal, *recorded_size = (float(tag) if isinstance(tag, Real) else 0.0 for tag in tags)
-    short, long = sorted(recorded_size)
-    return 0.0 if short and abs(short / long - size[0] / size[1]) > 0.01 else focal

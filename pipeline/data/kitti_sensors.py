@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
+from blender_gen.calibration import is_lens
 from blender_gen.errors import Refusal
-from blender_gen.options import is_lens
 from pipeline.geometry.camera import Camera
 
 CAMERAS_FILE, LIDAR_FILE = "calib_cam_to_cam.txt", "calib_velo_to_cam.txt"

@@ -5,12 +5,13 @@ from __future__ import annotations
 from pathlib import Path
 
 import numpy as np
-from scipy.io import loadmat
 
 from blender_gen.errors import Refusal
 
 
 def read_mat(path: Path, key: str) -> np.ndarray:
+    from scipy.io import loadmat  # late, so that settings load quickly
+
     try:
         with path.open("rb") as file:
             return np.asarray(loadmat(file, variable_names=[key])[key], float)

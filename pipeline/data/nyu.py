@@ -6,9 +6,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
-import h5py
 import numpy as np
 from pydantic import PositiveInt
 
@@ -18,6 +17,9 @@ from pipeline.data.mat_files import read_mat
 from pipeline.data.samples import Frame, Source
 from pipeline.geometry.camera import Camera
 from pipeline.geometry.resize import resize_image, resize_label
+
+if TYPE_CHECKING:
+    import h5py
 
 LICENCE = "NYU Depth v2 (Silberman, Hoiem, Kohli and Fergus, 2012): its authors' terms"
 CAMERA = Camera(518.857901, 519.469611, 325.582449, 253.736166, 640, 480)
@@ -96,6 +98,8 @@ def _read_indices(path: Path, split: str, count: int) -> list[int]:
 
 @contextmanager
 def _opened(path: Path) -> Iterator[h5py.File]:
+    import h5py  # late, so that settings load quickly
+
     try:
         with h5py.File(path, "r", locking=False) as file:  # network drives often have no locks
             yield file
@@ -107,7 +111,7 @@ def _opened(path: Path) -> Iterator[h5py.File]:
 def _array(file: h5py.File, key: str, shape: tuple[int, ...], kind: str) -> h5py.Dataset:
     """Checked before any of it is read. `kind` is NumPy's letter for the type."""
     array = file[key]
-    if not isinstance(array, h5py.Dataset) or (array.shape, array.dtype.kind) != (shape, kind):
+    if getattr(array, "shape", None) != shape or array.dtype.kind != kind:  # a group has no shape
         raise ValueError(f"{key} has another type, or another shape than {shape}")
     return array
 

@@ -15,8 +15,8 @@ from typing import BinaryIO
 import numpy as np
 from PIL import Image
 
+from blender_gen.calibration import is_lens
 from blender_gen.errors import Refusal
-from blender_gen.options import is_lens
 from pipeline.geometry.camera import Camera
 
 _VERSION = 4

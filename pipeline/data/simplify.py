@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from blender_gen.scene.description import Array
-from blender_gen.scene.shapes import unit
+from blender_gen.scene.shapes import face_normals, unit
 
 _SHORT_EDGES_FIRST = 0.01  # weight of an edge's squared length beside the quadric error
 
@@ -23,7 +23,7 @@ def simplified(
 
 
 def _normals(corners: Array) -> Array:
-    return unit(np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]))
+    return unit(face_normals(corners))
 
 
 class _Collapser:

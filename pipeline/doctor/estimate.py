@@ -12,21 +12,21 @@ from dataclasses import replace
 from pathlib import Path
 
 from blender_gen.dataset import render_dataset
-from blender_gen.executors import default_workers
-from blender_gen.pools import chosen_pool
+from blender_gen.pools import chosen_pool, default_workers
 from pipeline.data.body_kit import ensure_body_kit
 from pipeline.data.packed import PackedSet
 from pipeline.runtime.gpu import training_hardware
 from pipeline.runtime.settings import NO_SOURCE
+from pipeline.search.course import Course
 from pipeline.search.lessons import Part, Views
 from pipeline.search.space import bundled_file, read_layout
-from pipeline.search.student import Course, Student, new_student
+from pipeline.search.student import Student, new_student
 from pipeline.stages.check import AllSettings
 from pipeline.stages.readiness import frames_to_render, trained_stages
 from pipeline.stages.rehearsal import made_up_scene, rehearse, step_seconds
 from pipeline.stages.render import RenderSet
-from pipeline.stages.scale import Scaling
-from pipeline.stages.train import Training
+from pipeline.training.recipe import Training
+from pipeline.training.scaling import Scaling
 
 TIMED_ROUNDS = 3  # scenes for each worker, after one that includes Blender's start
 LARGEST_CPU_BATCH = 4  # a CPU's time grows in proportion beyond it
@@ -89,7 +89,7 @@ def _distinct_pictures(settings: AllSettings, stage: Training | Scaling) -> dict
     if isinstance(stage, Scaling):
         draws = {stage.source: drawn - mixed, stage.mixed_in: mixed}
     else:
-        triplets = stage.steps * stage.video_sampling.batch
+        triplets = stage.steps * stage.video_batch
         draws = {stage.video: triplets, stage.synthetic: drawn - mixed, stage.mixed_in: mixed}
     return {
         source: int(min(count, _samples(settings, source) * (stage.views or math.inf)))

@@ -14,7 +14,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from pipeline.geometry.camera import FULL_FRAME_DIAGONAL_MM, Camera
+from blender_gen import srgb
+from blender_gen.pinhole import FULL_FRAME_DIAGONAL_MM
+from pipeline.geometry.camera import Camera
 from pipeline.inference.defocus import defocus, sharp_share
 
 WORKING_SIDE = 1024  # pixels; the most along the longer side at which blur is worked out
@@ -24,8 +26,7 @@ _PLEASING_RADIUS = 0.012  # of the longer side, at the horizon
 _WIDEST_F_NUMBER = 0.95
 _BAND_CELLS = 24  # working rows at a time, so that a large photograph is never held in floats
 
-_CODES = np.arange(256) / 255
-_SRGB_CURVE = np.where(_CODES < 0.04045, _CODES / 12.92, ((_CODES + 0.055) / 1.055) ** 2.4)
+_SRGB_CURVE = srgb.decode(np.arange(256) / 255)
 _TO_LIGHT = _SRGB_CURVE.astype(np.float32)
 _TO_CODE = np.interp(np.linspace(0, 1, 2**16), _SRGB_CURVE, np.arange(256)).round().astype(np.uint8)
 

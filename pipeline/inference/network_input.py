@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-import cv2
 import numpy as np
+
+from pipeline.geometry.resize import resize_image
 
 _BAND_ROWS = 64  # at a time, since a large photograph in floats would fill the memory
 
@@ -11,17 +12,10 @@ _BAND_ROWS = 64  # at a time, since a large photograph in floats would fill the 
 def network_input(image: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     """(H, W, 3) uint8 to (h, w, 3) float32 in 0..1."""
     bands = (image[top : top + _BAND_ROWS] for top in range(0, len(image), _BAND_ROWS))
-    narrowed = np.vstack([_resize(band.astype(np.float32), size[0], len(band)) for band in bands])
-    return _resize(narrowed, *size) / np.float32(255)
+    narrowed = [resize_image(band.astype(np.float32), (size[0], len(band))) for band in bands]
+    return resize_image(np.vstack(narrowed), size) / np.float32(255)
 
 
 def resampling_matrix(old: int, new: int) -> np.ndarray:
     """(new, old): what `network_input` does along one side."""
-    return _resize(np.eye(old, dtype=np.float32), old, new)
-
-
-def _resize(image: np.ndarray, width: int, height: int) -> np.ndarray:
-    """Along one side only."""
-    shrinking = width < image.shape[1] or height < image.shape[0]
-    method = cv2.INTER_AREA if shrinking else cv2.INTER_CUBIC
-    return cv2.resize(image, (width, height), interpolation=method)
+    return resize_image(np.eye(old, dtype=np.float32), (old, new))

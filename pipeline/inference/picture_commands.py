@@ -21,7 +21,7 @@ from pipeline.geometry.resize import resize_image
 from pipeline.inference.bokeh import ThinLens, bokeh
 from pipeline.inference.cloud import coloured_points, write_ply
 from pipeline.inference.focus import distance_at, subject_distance
-from pipeline.inference.notes import FOR_METRES, note
+from pipeline.inference.notes import FOR_METRES, NO_FOCAL, note
 from pipeline.runtime.files import atomic
 
 if TYPE_CHECKING:
@@ -32,7 +32,7 @@ USUAL_DISTANCE = 1.5  # metres to the subject, where the model cannot say
 F_NUMBERS = (0.1, 64)
 _LOSSLESS = (".png", ".tif", ".tiff", ".bmp")
 _LONGEST_SIDES = {".webp": 16_383, ".jpg": 65_500, ".jpeg": 65_500}
-_NO_FOCAL = f"has no focal length, so a normal lens ({NORMAL_LENS_MM} mm) is assumed"
+_ASSUMED = f"has {NO_FOCAL}, so a normal lens ({NORMAL_LENS_MM} mm) is assumed"
 
 
 def cloud_file(picture: Path, out: Path, model: Path, choice: CameraChoice, points: int) -> None:
@@ -49,7 +49,7 @@ def cloud_file(picture: Path, out: Path, model: Path, choice: CameraChoice, poin
     if prediction.unit == "relative":
         note(f"{out}: is marked relative, since the model knows no metres")
     elif not calibration:
-        note(f"{picture}: {_NO_FOCAL} and the cloud is marked relative; {FOR_METRES}")
+        note(f"{picture}: {_ASSUMED} and the cloud is marked relative; {FOR_METRES}")
 
 
 def bokeh_file(
@@ -70,7 +70,7 @@ def bokeh_file(
     camera = (calibration or _normal_lens(image)).lens
     pixel = _focus_pixel(focus, camera) if focus else None
     if not calibration:
-        note(f"{picture}: {_NO_FOCAL}; state its own with --focal-35mm")
+        note(f"{picture}: {_ASSUMED}; state its own with --focal-35mm")
     prediction = predictor.predict(image, camera)
     depth = prediction.depth
     if prediction.unit == "relative":

@@ -10,7 +10,7 @@ from blender_gen.errors import Refusal
 from pipeline.data.cameras import CameraChoice
 from pipeline.data.images import is_photograph, read_image, write_marked_png
 from pipeline.data.video.clips import is_video
-from pipeline.inference.notes import FOR_METRES, note
+from pipeline.inference.notes import FOR_METRES, NO_FOCAL, note
 from pipeline.inference.predictor import Predictor, in_parallel
 from pipeline.inference.preview import depth_limits, with_scale
 from pipeline.inference.results import Result, plan_results
@@ -39,7 +39,7 @@ def predict_files(
     )
     outcomes += [attempt(result) for result in results if is_video(result.source)]
     if (count := outcomes.count("relative")) and predictor.model.card.unit == "metres":
-        note(f"{count} marked relative, having no focal length; {FOR_METRES}")
+        note(f"{count} marked relative, with {NO_FOCAL}; {FOR_METRES}")
     elif count:
         note(f"{count} marked relative, since the model knows no metres")
     if failures := [str(outcome) for outcome in outcomes if isinstance(outcome, Refusal)]:

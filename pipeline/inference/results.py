@@ -14,7 +14,7 @@ from PIL import Image
 
 from pipeline.data.depth_files import write_exr
 from pipeline.data.images import MADE_BY, is_photograph, write_marked_png
-from pipeline.data.video.clips import FOLDER_CALIBRATIONS, is_video
+from pipeline.data.video.clips import is_video
 from pipeline.inference.prediction import Prediction
 from pipeline.runtime.files import atomic, digest_files, write_json
 
@@ -76,9 +76,7 @@ class Result:
 def plan_results(sources: list[Path], out: Path, formats: Collection[str]) -> list[Result]:
     """Each is named as its source, unless that replaces anything but its own earlier result."""
     stems = Counter(path.stem.casefold() for path in sources)
-    # A record under one of these names would be taken for a video's calibration.
-    namesakes = (f"{video.stem}.json".casefold() for video in filter(is_video, out.glob("*")))
-    results, taken = [], {*FOLDER_CALIBRATIONS, *namesakes}
+    results, taken = [], set[str]()
     for source in sources:
         name = source.stem if stems[source.stem.casefold()] == 1 else source.name
         digest = digest_files([source])

@@ -5,15 +5,14 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from functools import cached_property
-from typing import Literal
 
 import torch
 from torch import Tensor
 
 from pipeline.losses.masked import masked_mean, masked_median
+from pipeline.losses.names import Alignment
 from pipeline.runtime.team import joined_mean
 
-Alignment = Literal["median", "mean"]
 GRADIENT_SCALES = 4
 SILOG_LAMBDA = 0.5
 LOG_FLOOR = 0.03  # of the median inverse depth: keeps the sky from dominating a log error
@@ -142,4 +141,3 @@ LABEL_LOSSES: dict[str, Callable[[Comparison], Tensor]] = {
         *(shared_scale, l1, silog),
     )
 }
-METRIC_LOSSES = ("l1", "silog")  # these teach the decoder metres itself

@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import math
+from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, PositiveFloat, model_validator
 
 from pipeline.geometry.camera import Camera
 from pipeline.models.layout import Layout
+from pipeline.runtime.files import digest_files
 from pipeline.runtime.settings import Settings, Size
 
 FORMAT = 1
+CARD = "card.json"
 SIDE_MULTIPLE = 32
 EncoderName = Literal["dinov2", "resnet18", "searched"]
 HeadName = Literal["scalenet", "mean_ratio", "none"]
@@ -81,3 +84,7 @@ class Card(Settings):
 
     def descended_from(self, *licences: str) -> Card:
         return self.model_copy(update={"licences": tuple(sorted({*self.licences, *licences}))})
+
+
+def digest_model(folder: Path) -> str:
+    return digest_files([folder / CARD, *sorted(folder.glob("*.safetensors"))])

@@ -10,12 +10,11 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save
 
 from blender_gen.errors import Refusal
-from pipeline.models.card import FORMAT, Card
+from pipeline.models.card import CARD, FORMAT, Card
 from pipeline.models.depth import DepthModel
-from pipeline.runtime.files import digest_files, write_json
+from pipeline.runtime.files import write_json
 from pipeline.runtime.settings import parse
 
-CARD = "card.json"
 BUNDLED = Path(__file__).parent / "portrait"
 
 
@@ -80,7 +79,3 @@ def load_weights(network: torch.nn.Module, path: Path) -> None:
         network.load_state_dict(weights, assign=True)
     except (OSError, SafetensorError, RuntimeError):
         raise Refusal(f"{path}: is missing, damaged or not this model's; restore it") from None
-
-
-def digest_model(folder: Path) -> str:
-    return digest_files([folder / CARD, *sorted(folder.glob("*.safetensors"))])

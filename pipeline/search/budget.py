@@ -11,7 +11,6 @@ from blender_gen.errors import Refusal
 from pipeline.models.layout import Layout
 from pipeline.runtime.settings import NO_FILE, Settings, user_file
 from pipeline.search.costs import count_macs, count_parameters
-from pipeline.search.latency import LatencyTable
 from pipeline.search.space import SMALLEST
 
 Costs = dict[str, float]  # by the names of the budget's limits
@@ -59,7 +58,11 @@ class Meter:
     def __post_init__(self) -> None:
         table = self.budget.latency_table
         given = None if table == NO_FILE else user_file(table)
-        self.latency = LatencyTable(self.size, given) if self.budget.latency_ms else None
+        self.latency = None
+        if self.budget.latency_ms:
+            from pipeline.search.latency import LatencyTable  # late, since it loads torch
+
+            self.latency = LatencyTable(self.size, given)
 
     def costs(self, layout: Layout, measure: bool = False) -> Costs:
         """Measuring latency takes seconds, so what may never be trained gets an estimate."""

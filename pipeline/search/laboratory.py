@@ -9,7 +9,8 @@ from dataclasses import dataclass, field
 from pipeline.models.layout import Layout
 from pipeline.search.budget import Costs, Meter
 from pipeline.search.journal import Journal
-from pipeline.search.proxies import PICTURES, PROXIES, ProxyName
+from pipeline.search.proxies import PICTURES, PROXIES
+from pipeline.search.settings import ProxyName
 from pipeline.search.student import new_student
 from pipeline.search.trial import Outcome, Trial
 

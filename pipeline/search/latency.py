@@ -33,7 +33,7 @@ from pipeline.runtime.progress import progress
 from pipeline.runtime.settings import read_params, section
 from pipeline.search import space
 from pipeline.search.costs import convolutions, count_macs
-from pipeline.search.lessons import Lessons
+from pipeline.search.course import Lessons
 
 SAMPLES, RUNS = 16, 20
 SAMPLE_MACS = 8000  # for each pixel, at most

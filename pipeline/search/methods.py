@@ -10,37 +10,14 @@ from functools import partial
 from itertools import islice
 from operator import attrgetter
 from random import Random
-from typing import Literal
-
-from pydantic import NonNegativeInt, PositiveInt
 
 from pipeline.models.layout import Layout
-from pipeline.runtime.settings import Settings
 from pipeline.search.laboratory import Laboratory, Result
+from pipeline.search.settings import Plan
 from pipeline.search.space import mutate, sample
 
 TRIES = 20  # for each new layout wanted; a small neighbourhood can run out
 by_grade = attrgetter("grade")
-
-
-class Plan(Settings):
-    method: Literal["ats", "ts", "random"] = "ats"
-    """ats trains the most promising child, ts every child, random as many networks as ats."""
-    candidates: NonNegativeInt = 30
-    """Random networks that are scored, to find parents among."""
-    parents: PositiveInt = 2
-    """The starting network is one of them."""
-    iterations: NonNegativeInt = 10
-    children: PositiveInt = 10
-    """Of each parent, in each iteration."""
-    patience: PositiveInt = 6
-    """A parent's line ends after this many iterations without gain."""
-    seed: NonNegativeInt = 0
-
-    @property
-    def most_trials(self) -> int:
-        each = self.children if self.method == "ts" else 1
-        return self.parents * (1 + self.iterations * each)
 
 
 def _distinct(draw: Callable[[], Layout], count: int, tabu: Container[Layout]) -> list[Layout]:

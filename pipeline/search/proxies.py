@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Literal
 
 import torch
 from torch import Tensor, nn
@@ -13,7 +12,6 @@ from pipeline.models.depth import DepthModel
 from pipeline.models.searched import SearchedDecoder
 from pipeline.training.batches import LabelBatch, as_images
 
-ProxyName = Literal["naswot", "swap", "probe"]
 PICTURES = 16  # so that a unit's code over the batch fits one small integer
 RIDGE = 1e-2
 

@@ -2,18 +2,47 @@
 
 from __future__ import annotations
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import PositiveInt
+from pydantic import Field, NonNegativeInt, PositiveInt
 
 from pipeline.models.layout import Layout
-from pipeline.runtime.settings import NO_FILE, user_file
+from pipeline.runtime.settings import NO_FILE, Settings, Size, user_file
 from pipeline.search.budget import Budget, Meter
-from pipeline.search.lessons import Share
-from pipeline.search.methods import Plan
-from pipeline.search.proxies import ProxyName
+from pipeline.search.course import Course, Share
 from pipeline.search.space import Bundled, bundled_file, read_layout
-from pipeline.search.trial import TrialCourse
+
+ProxyName = Literal["naswot", "swap", "probe"]
+
+
+class Plan(Settings):
+    method: Literal["ats", "ts", "random"] = "ats"
+    """ats trains the most promising child, ts every child, random as many networks as ats."""
+    candidates: NonNegativeInt = 30
+    """Random networks that are scored, to find parents among."""
+    parents: PositiveInt = 2
+    """The starting network is one of them."""
+    iterations: NonNegativeInt = 10
+    children: PositiveInt = 10
+    """Of each parent, in each iteration."""
+    patience: PositiveInt = 6
+    """A parent's line ends after this many iterations without gain."""
+    seed: NonNegativeInt = 0
+
+    @property
+    def most_trials(self) -> int:
+        each = self.children if self.method == "ts" else 1
+        return self.parents * (1 + self.iterations * each)
+
+
+class TrialCourse(Course):
+    steps: PositiveInt = 80
+    size: Size = (96, 96)
+    """Of a trial's pictures."""
+    pictures: Annotated[int, Field(ge=16)] = 384
+    """They are made once, and held in memory."""
+    augmented: bool = False
+    """For long trials. In a short one it only adds noise, which hides how networks differ."""
 
 
 class Search(Plan):

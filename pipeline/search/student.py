@@ -7,7 +7,6 @@ from typing import Protocol
 
 import numpy as np
 import torch
-from pydantic import NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 from torch import Tensor, nn
 from torch.nn import functional
 from torch.optim.swa_utils import update_bn
@@ -20,11 +19,12 @@ from pipeline.models.depth import DepthModel
 from pipeline.models.layout import Layout
 from pipeline.models.searched import SearchedDecoder, build_blocks
 from pipeline.runtime.device import Hardware
-from pipeline.runtime.settings import Settings
-from pipeline.search.lessons import Lessons, mixed
+from pipeline.search.course import Course, Lessons
+from pipeline.search.lessons import mixed
 from pipeline.training.batches import LabelBatch, as_images
-from pipeline.training.loop import Objective, Schedule
+from pipeline.training.loop import Objective
 from pipeline.training.muon import Muon
+from pipeline.training.schedule import Schedule
 
 LOG_FLOOR = 0.1  # of the mean inverse depth: keeps the sky from dominating a log error
 COARSE_WEIGHT = 0.5  # of all the coarser heads together
@@ -34,21 +34,6 @@ START_PICTURES, SETTLING_BATCHES = 16, 32
 
 class Pictures(Protocol):
     def __getitem__(self, position: int) -> LabelBatch: ...
-
-
-class Course(Settings):
-    steps: PositiveInt
-    batch: PositiveInt = 8
-    lr: PositiveFloat = 0.02
-    """Of the Muon optimiser, whose rates are some twenty times Adam's."""
-    weight_decay: NonNegativeFloat = 0.05
-    edges: NonNegativeFloat = 1.0
-    """Weight of the differences between neighbours, beside the error of log depth itself."""
-    seed: NonNegativeInt = 0
-
-    @property
-    def schedule(self) -> Schedule:
-        return Schedule(**self.model_dump(include=set(Schedule.model_fields)), views=0)
 
 
 def new_student(layout: Layout, architecture: Architecture, seed: int) -> DepthModel:

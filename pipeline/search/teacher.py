@@ -9,16 +9,16 @@ from pathlib import Path
 import numpy as np
 
 from blender_gen.errors import Refusal
-from blender_gen.work import file_lock, work_folder
+from blender_gen.work import file_lock
 from pipeline.data import augment
 from pipeline.data.packed import PackedSet
 from pipeline.data.packing import pack
 from pipeline.data.samples import Frame, Source
 from pipeline.inference.predictor import Predictor
-from pipeline.models.saved import digest_model, read_card
-from pipeline.runtime.code import source_files
-from pipeline.runtime.files import digest_files, digest_values
-from pipeline.search.lessons import Lessons, Part
+from pipeline.models.saved import read_card
+from pipeline.search.course import Lessons
+from pipeline.search.lessons import Part
+from pipeline.search.taught import DATA, TEACHER, taught_folder
 
 LABELLING_SECONDS = 24 * 3600  # the processes of one training wait while the first does it
 
@@ -26,8 +26,8 @@ LABELLING_SECONDS = 24 * 3600  # the processes of one training wait while the fi
 @dataclass(frozen=True)
 class School:
     lessons: Lessons
-    teacher: Path = Path("models/metric")
-    data: Path = Path("data")
+    teacher: Path = TEACHER
+    data: Path = DATA
 
     def parts(self) -> list[Part]:
         parts = []
@@ -42,18 +42,11 @@ class School:
         inherited = read_card(self.teacher).licences if self.lessons.video in names else ()
         return [*inherited, *(PackedSet(self.data / name).licence for name in names)]
 
-    def taught_folder(self) -> Path:
-        """It holds frames of the user's video, so it stays in the work folder and out of DVC."""
-        code = digest_files(source_files(__name__))
-        video = PackedSet(self.data / self.lessons.video).digest
-        key = digest_values(digest_model(self.teacher), video, self.lessons.video_frames, code)
-        return work_folder() / "taught" / key
-
     def _taught(self) -> PackedSet:
         if read_card(self.teacher).unit != "metres":
             remedy = "give stage3 a head, or set lessons.video to none"
             raise Refusal(f"{self.teacher}: gives no metres to teach; {remedy}")
-        folder = self.taught_folder()
+        folder = taught_folder(self.lessons, self.teacher, self.data)
         busy = f"{folder}: another run is still labelling the video; wait for it"
         with file_lock(folder / "lock", False, busy, LABELLING_SECONDS):
             if not (folder / "index.json").exists():

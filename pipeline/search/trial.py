@@ -5,11 +5,10 @@ from __future__ import annotations
 import threading
 import time
 from dataclasses import dataclass, replace
-from typing import Annotated, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import torch
-from pydantic import Field, PositiveInt
 from torch.utils.data import default_collate
 
 from pipeline.evaluation.metrics import depth_errors
@@ -17,25 +16,16 @@ from pipeline.models.card import Architecture
 from pipeline.models.depth import DepthModel
 from pipeline.models.layout import Layout
 from pipeline.runtime.device import Hardware, find_hardware
-from pipeline.runtime.settings import Size
-from pipeline.search.lessons import Lessons, Part, Views
-from pipeline.search.student import Course, Student, new_student
+from pipeline.search.course import Lessons
+from pipeline.search.lessons import Part, Views
+from pipeline.search.settings import TrialCourse
+from pipeline.search.student import Student, new_student
 from pipeline.training.batches import LabelBatch, Sampling, as_images
 from pipeline.training.loop import train
 
 VALIDATION_SHARE = 0.25  # as many pictures as this share of the training ones
 FARTHEST_SCORED = 80.0  # metres; beyond lies what a teacher takes for sky
 _ONE_AT_A_TIME = threading.Lock()  # torch's seed is shared by all the threads of a Dask worker
-
-
-class TrialCourse(Course):
-    steps: PositiveInt = 80
-    size: Size = (96, 96)
-    """Of a trial's pictures."""
-    pictures: Annotated[int, Field(ge=16)] = 384
-    """They are made once, and held in memory."""
-    augmented: bool = False
-    """For long trials. In a short one it only adds noise, which hides how networks differ."""
 
 
 class Outcome(NamedTuple):

@@ -2,22 +2,20 @@
 
 from __future__ import annotations
 
-from itertools import product
 from typing import Annotated, Literal
 
 from pydantic import Field, StringConstraints, model_validator
 
-from blender_gen.errors import Refusal
+from pipeline.data.dataset import Dataset, refuse_shared_recordings
 from pipeline.data.kinds import AnyDataset
 from pipeline.models.card import Architecture
 from pipeline.runtime.cluster import Cluster
 from pipeline.runtime.settings import NO_SOURCE, Params, Settings, parse
-from pipeline.search.lessons import Lessons
+from pipeline.search.course import Course, Lessons
 from pipeline.search.settings import Search
-from pipeline.search.student import Course
 from pipeline.stages.render import RenderSet
-from pipeline.stages.scale import Scaling
-from pipeline.stages.train import Training
+from pipeline.training.recipe import Training
+from pipeline.training.scaling import Scaling
 
 SetName = Annotated[str, StringConstraints(pattern=r"^[a-z][a-z0-9_]*$")]
 
@@ -64,6 +62,11 @@ class AllSettings(Settings):
             **self._lesson_uses("labelled", "mixed_in"),
         }
 
+    def kept_apart_from(self, name: str) -> dict[str, Dataset]:
+        """For a test set, the outside data that is trained on."""
+        trained = {*self.video_uses.values(), *self.label_uses.values()} & self.data.keys()
+        return {other: self.data[other] for other in sorted(trained) if name in self.tests}
+
     @property
     def _has_metres(self) -> bool:
         last, head = self.stage2 if self.stage2.steps else self.stage1, self.stage3.head
@@ -83,7 +86,7 @@ class AllSettings(Settings):
         for name in ("stage1", "stage2", "stage3", *(["distil"] if self.searched else [])):
             self.cluster.require_even_shares(getattr(self, name).batch, f"{name}.batch")
         for name, stage in (("stage1", self.stage1), ("stage2", self.stage2)):
-            self.cluster.require_even_shares(stage.video_sampling.batch, f"{name}.video_ratio")
+            self.cluster.require_even_shares(stage.video_batch, f"{name}.video_ratio")
         return self
 
     @model_validator(mode="after")
@@ -119,23 +122,13 @@ def _require(key: str, source: str, fitting: set[str]) -> None:
         raise ValueError(f"{key}: '{source}' is not a source of that kind; use one of: {choices}")
 
 
-def refuse_shared_recordings(settings: AllSettings) -> None:
-    trained = {*settings.video_uses.values(), *settings.label_uses.values()} & settings.data.keys()
-    for test, training in product(sorted(settings.data.keys() & settings.tests), sorted(trained)):
-        if shared := settings.data[test].recordings() & settings.data[training].recordings():
-            remedy = "keep it in one of them"
-            raise Refusal(
-                f"data.{test}: {min(shared)} is also in training, in {training}; {remedy}"
-            )
-
-
 def arguments(params: Params) -> tuple[AllSettings]:
     return (parse(AllSettings, params),)
 
 
 def run(settings: AllSettings) -> None:
-    refuse_shared_recordings(settings)
-    for dataset in settings.data.values():
+    for name, dataset in settings.data.items():
+        refuse_shared_recordings(name, dataset, settings.kept_apart_from(name))
         dataset.inputs()
     if settings.searched:
         settings.search.refuse_impossible_budget(

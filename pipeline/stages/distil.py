@@ -11,9 +11,10 @@ from pipeline.runtime.code import digest_stage
 from pipeline.runtime.device import find_hardware
 from pipeline.runtime.settings import Params, section
 from pipeline.runtime.team import member
-from pipeline.search.lessons import Lessons, Views
+from pipeline.search.course import Course, Lessons
+from pipeline.search.lessons import Views
 from pipeline.search.space import read_layout
-from pipeline.search.student import Course, Student, new_student
+from pipeline.search.student import Student, new_student
 from pipeline.search.teacher import School
 from pipeline.training.loop import Callback, train
 from pipeline.training.monitor import Previews, ProgressBar, write_curves

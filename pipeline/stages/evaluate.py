@@ -12,7 +12,7 @@ from pipeline.evaluation.protocols import Scores
 from pipeline.evaluation.score_files import SCORES, STAGE_MODELS, write_scores
 from pipeline.evaluation.scoring import Constant, Predicts, median_truths, score_model
 from pipeline.inference.predictor import Predictor
-from pipeline.models.saved import digest_model
+from pipeline.models.card import digest_model
 from pipeline.runtime.code import digest_stage
 from pipeline.runtime.files import digest_values, write_json
 from pipeline.runtime.settings import Params

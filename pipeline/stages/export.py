@@ -9,7 +9,7 @@ import numpy as np
 from pipeline.data.packed import PackedSet
 from pipeline.inference.export import CALIBRATION_PICTURES, export_model
 from pipeline.runtime.settings import Params, section, source_folders
-from pipeline.search.lessons import Lessons
+from pipeline.search.course import Lessons
 
 
 def arguments(params: Params) -> tuple[Path, tuple[Path, ...], Path]:

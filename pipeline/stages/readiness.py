@@ -17,8 +17,8 @@ from pipeline.runtime.gpu import enough_gpu_memory, training_hardware
 from pipeline.stages.check import AllSettings
 from pipeline.stages.rehearsal import rehearse
 from pipeline.stages.render import RenderSet
-from pipeline.stages.scale import Scaling
-from pipeline.stages.train import Training
+from pipeline.training.recipe import Training
+from pipeline.training.scaling import Scaling
 from pipeline.training.storage import feature_cap
 
 RENDERED_BYTES, PACKED_BYTES = 6, 7  # a pixel
@@ -26,7 +26,6 @@ TRAINING_BYTES = 10**9  # for the checkpoints, and as much again for the models
 
 
 def require_ready(settings: AllSettings) -> None:
-    settings.cluster.machine_number()
     feature_cap()
     require_disk(settings)
     require_gpu_memory(settings, training_hardware(settings.cluster.processes))

@@ -24,13 +24,14 @@ from pipeline.models.pose import PoseNetwork
 from pipeline.runtime.device import Hardware
 from pipeline.runtime.progress import no_progress
 from pipeline.runtime.settings import NO_SOURCE
-from pipeline.stages.scale import Scaling
-from pipeline.stages.train import Training
 from pipeline.training.batches import LabelBatches, VideoBatches
 from pipeline.training.depth_objective import DepthObjective
 from pipeline.training.forward import Forward
-from pipeline.training.loop import Objective, Schedule, train
+from pipeline.training.loop import Objective, train
+from pipeline.training.recipe import Training
 from pipeline.training.scale_objective import ScaleObjective
+from pipeline.training.scaling import Scaling
+from pipeline.training.schedule import Schedule
 
 STEPS = 4  # the first also fills caches, and is not timed
 SMALLEST_SCENE = 128  # pixels a side, in which there are corners enough to solve the motion

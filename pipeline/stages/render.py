@@ -8,9 +8,10 @@ from typing import Literal
 
 from pydantic import model_validator
 
+from blender_gen.calibration import read_camera
 from blender_gen.dataset import publish, render_dataset
 from blender_gen.errors import Refusal
-from blender_gen.options import RenderOptions, read_camera
+from blender_gen.options import RenderOptions
 from blender_gen.pools import chosen_pool
 from pipeline.data.body_kit import ensure_body_kit
 from pipeline.runtime.progress import progress

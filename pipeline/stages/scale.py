@@ -4,41 +4,25 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
 
 import torch
-from pydantic import Field, model_validator
 
 from pipeline.data.packed import PackedSet
-from pipeline.models.card import HeadName
+from pipeline.models.card import digest_model
 from pipeline.models.depth import DepthModel
-from pipeline.models.saved import digest_model, load_model, save_model
+from pipeline.models.saved import load_model, save_model
 from pipeline.runtime.code import digest_stage
 from pipeline.runtime.device import find_hardware
-from pipeline.runtime.settings import NO_SOURCE, Params, section, source_folders
+from pipeline.runtime.settings import Params, section, source_folders
 from pipeline.runtime.team import member
 from pipeline.training.batches import LabelBatches
 from pipeline.training.checkpoint import History
 from pipeline.training.forward import Forward
-from pipeline.training.loop import Schedule, train
+from pipeline.training.loop import train
 from pipeline.training.monitor import ProgressBar, write_curves
 from pipeline.training.scale_objective import ScaleObjective
+from pipeline.training.scaling import Scaling
 from pipeline.training.storage import checkpoint_path, feature_folder
-
-
-class Scaling(Schedule):
-    source: str = "synthetic"
-    """The labelled source."""
-    head: HeadName = "scalenet"
-    """scalenet, mean_ratio (one factor for all pictures; needs no steps), or none."""
-    error_power: Annotated[float, Field(ge=1)] = 1.0
-    """ScaleNet's loss is the error of the log factor, to this power."""
-
-    @model_validator(mode="after")
-    def _check_source(self) -> Scaling:
-        if self.head != "none" and self.source == NO_SOURCE:
-            raise ValueError("has a head but no source; name a labelled one")
-        return self
 
 
 @dataclass(frozen=True)

@@ -7,21 +7,21 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from pipeline.data.dataset import Dataset
+from pipeline.data.dataset import Dataset, refuse_shared_recordings
 from pipeline.runtime.files import write_json
 from pipeline.runtime.fingerprint import fingerprint
 from pipeline.runtime.settings import Params, parse
-from pipeline.stages.check import AllSettings, refuse_shared_recordings
+from pipeline.stages.check import AllSettings
 
 
-def arguments(params: Params, name: str) -> tuple[Dataset, Path]:
+def arguments(params: Params, name: str) -> tuple[Dataset, Path, dict[str, Dataset]]:
     settings = parse(AllSettings, params)
-    if name in settings.tests:  # a clip may have been added since params.yaml was checked
-        refuse_shared_recordings(settings)
-    return settings.data[name], Path(f"manifests/{name}.json")
+    return settings.data[name], Path(f"manifests/{name}.json"), settings.kept_apart_from(name)
 
 
-def run(dataset: Dataset, manifest: Path) -> None:
+def run(dataset: Dataset, manifest: Path, trained: dict[str, Dataset] | None = None) -> None:
+    # A clip may have been added since params.yaml was checked.
+    refuse_shared_recordings(manifest.stem, dataset, trained or {})
     digest, files = fingerprint(dataset.inputs())
     settings = {
         key: value

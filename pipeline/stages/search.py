@@ -17,8 +17,8 @@ from pipeline.runtime.progress import progress
 from pipeline.runtime.settings import Params, section
 from pipeline.search import plots
 from pipeline.search.budget import Meter
+from pipeline.search.course import Lessons
 from pipeline.search.laboratory import Laboratory, Result, Runner
-from pipeline.search.lessons import Lessons
 from pipeline.search.methods import METHODS
 from pipeline.search.runners import trial_runner
 from pipeline.search.settings import Search

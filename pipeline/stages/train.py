@@ -6,42 +6,27 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import torch
-from pydantic import model_validator
 
 from pipeline.data.packed import PackedSet
-from pipeline.models.card import Architecture, Card
+from pipeline.models.card import Architecture, Card, digest_model
 from pipeline.models.depth import DepthModel
 from pipeline.models.pose import PoseNetwork, load_pose, save_pose
 from pipeline.models.pretrained import load_pretrained
-from pipeline.models.saved import digest_model, load_model, save_model
+from pipeline.models.saved import load_model, save_model
 from pipeline.runtime.code import digest_stage
 from pipeline.runtime.device import find_hardware
-from pipeline.runtime.settings import NO_SOURCE, Params, section, source_folders
+from pipeline.runtime.settings import Params, section, source_folders
 from pipeline.runtime.team import member
 from pipeline.training.batches import LabelBatches, VideoBatches
 from pipeline.training.checkpoint import History
-from pipeline.training.depth_objective import DepthObjective, Recipe
+from pipeline.training.depth_objective import DepthObjective
 from pipeline.training.forward import Forward
 from pipeline.training.loop import Callback, train
 from pipeline.training.monitor import Previews, ProgressBar, write_curves
+from pipeline.training.recipe import Training
 from pipeline.training.storage import checkpoint_path, feature_folder
 
 MODELS = {"stage1": Path("models/relative"), "stage2": Path("models/sharp")}
-
-
-class Training(Recipe):
-    video: str = NO_SOURCE
-    """The source of unlabelled video, or none."""
-    synthetic: str = NO_SOURCE
-    """The source of labelled pairs, or none."""
-    allow_collapse: bool = False
-    """Keep a model whose depth is one constant, as the ablation does in order to score it."""
-
-    @model_validator(mode="after")
-    def _check_sources(self) -> Training:
-        if self.steps and self.video == self.synthetic == NO_SOURCE:
-            raise ValueError("has steps but no source; name a video or a synthetic one")
-        return self
 
 
 @dataclass(frozen=True)

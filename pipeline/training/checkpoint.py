@@ -10,15 +10,16 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 import torch
-from safetensors import SafetensorError, safe_open
+from safetensors import SafetensorError
 from safetensors.torch import load, save, save_file
 from torch import Tensor, nn
 from tqdm import tqdm
 
 from blender_gen.errors import Refusal
-from pipeline.runtime.files import atomic, digest_values
+from pipeline.runtime.files import atomic
 from pipeline.runtime.settings import Settings
 from pipeline.runtime.team import average, from_first, member
+from pipeline.training.storage import digest_settings
 
 INTERVAL_SECONDS = 30
 History = list[dict[str, float]]
@@ -110,16 +111,3 @@ class Checkpoint:
                 if value.shape == parameters[index].shape:
                     state[name] = torch.empty_like(parameters[index]).copy_(value)
         self.optimiser.load_state_dict({**self.optimiser.state_dict(), "state": states})
-
-
-def digest_settings(settings: Settings) -> str:
-    return digest_values(settings.model_dump(mode="json"))
-
-
-def read_notes(path: Path) -> tuple[str, bool]:
-    """The digest of a checkpoint's settings, and whether its run finished."""
-    try:
-        with safe_open(path, "np") as file:
-            return file.metadata()["settings"], json.loads(file.metadata()["finished"])
-    except (SafetensorError, KeyError, TypeError):
-        return "", False

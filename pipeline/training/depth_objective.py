@@ -2,66 +2,27 @@
 
 from __future__ import annotations
 
-import math
 from contextlib import nullcontext
-from dataclasses import replace
 from typing import Any
 
 import torch
-from pydantic import NonNegativeFloat, PositiveFloat
 from torch import Tensor, nn
 from torch.nn import functional
 
-from pipeline.losses.labelled import LABEL_LOSSES, METRIC_LOSSES, Alignment, Comparison
+from pipeline.losses.labelled import LABEL_LOSSES, Comparison
 from pipeline.models.guided_decoder import GuidedDecoder
 from pipeline.models.pose import PoseNetwork
-from pipeline.runtime.settings import Settings
 from pipeline.runtime.team import joined_mean
-from pipeline.training.batches import LabelBatch, LabelBatches, Sampling, VideoBatch, VideoBatches
+from pipeline.training.batches import LabelBatch, LabelBatches, VideoBatch, VideoBatches
 from pipeline.training.forward import Forward
-from pipeline.training.loop import Objective, Schedule
+from pipeline.training.loop import Objective
+from pipeline.training.recipe import Recipe
+from pipeline.training.schedule import Schedule
 from pipeline.training.two_optimisers import MuonAndAdam
-from pipeline.training.video_loss import VideoLoss, image_losses, match_points, predicted_transforms
+from pipeline.training.video_loss import image_losses, match_points, predicted_transforms
 
 ANCHOR_WEIGHT = 0.02
 MUON_LR = 10.0  # times the schedule's
-
-
-class SyntheticLoss(Settings):
-    gradient: NonNegativeFloat = 0.0
-    """The paper's: differences of inverse depth, after the label is aligned in scale."""
-    log_gradient: NonNegativeFloat = 2.0
-    """Differences of log depth, which weighs near and far edges alike."""
-    aligned_l1: NonNegativeFloat = 0.0
-    aligned_log: NonNegativeFloat = 1.0
-    aligned_relative: NonNegativeFloat = 0.0
-    """As aligned_log, but too far costs more than too near, as it does in AbsRel."""
-    shared_scale: NonNegativeFloat = 0.3
-    """Asks for one scale across pictures, whichever it is, which leaves stage 3 less to do."""
-    l1: NonNegativeFloat = 0.0
-    """With silog, the paper's baselines: no alignment, so the decoder itself learns metres."""
-    silog: NonNegativeFloat = 0.0
-
-    @property
-    def teaches_metres(self) -> bool:
-        return any(getattr(self, name) for name in METRIC_LOSSES)
-
-
-class Recipe(Schedule):
-    video_ratio: PositiveFloat = 1.0
-    """The triplets of a step, as a multiple of `batch`."""
-    encoder_lr: NonNegativeFloat = 0.0
-    """The encoder's multiple of lr. 0 freezes it, and its features are cached."""
-    alignment: Alignment = "median"
-    """A label takes the prediction's scale by the ratio of medians, or of geometric means."""
-    synthetic_statistics: bool = False
-    """Let synthetic batches move batch-norm statistics, even though there is video."""
-    video_loss: VideoLoss = VideoLoss()
-    synthetic_loss: SyntheticLoss = SyntheticLoss()
-
-    @property
-    def video_sampling(self) -> Sampling:
-        return replace(self.sampling, batch=math.ceil(self.batch * self.video_ratio))
 
 
 class DepthObjective(Objective):

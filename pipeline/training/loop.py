@@ -7,59 +7,26 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from statistics import fmean
-from typing import Annotated, Any, Literal
+from typing import Any
 
 import torch
-from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 from torch import Tensor, nn
 from torch.utils.data import Dataset
 
 from blender_gen.errors import Refusal
 from pipeline.runtime.device import Hardware
 from pipeline.runtime.memory import keep_freed_memory
-from pipeline.runtime.settings import NO_SOURCE, Settings
 from pipeline.runtime.team import member
-from pipeline.training.batches import Sampling
 from pipeline.training.checkpoint import Checkpoint, History, Progress
 from pipeline.training.gradients import Gradients, GraphedGradients, Losses
 from pipeline.training.loader import loader, loader_workers
+from pipeline.training.schedule import Schedule
 
 CURVE_POINTS = 100
 MAX_BAD_STEPS = 10  # in a row
 MAX_GRADIENT_NORM = 1.0
 
 Callback = Callable[[int, History], None]  # the steps done, and the losses so far
-
-
-class Schedule(Settings):
-    steps: NonNegativeInt
-    """0 passes the model on unchanged."""
-    batch: PositiveInt = 4
-    lr: PositiveFloat = 1e-3
-    decay: Literal["linear", "step"] = "linear"
-    """linear: a warm-up, then down to 0, with clipped gradients. step: a tenth after 3/4."""
-    weight_decay: NonNegativeFloat = 0.0
-    views: NonNegativeInt = 2
-    """Augmented views of each sample; a frozen encoder runs once for each. 0: always new."""
-    camera_effects: bool = True
-    """Crop labelled pictures, and give them a real camera's exposure, noise and JPEG."""
-    mixed_in: str = NO_SOURCE
-    """A second labelled source, such as VKITTI2 beside the renders, or none."""
-    mixed_share: Annotated[float, Field(ge=0, le=1)] = 0.5
-    """The share of labelled samples that come from it."""
-    compile: bool = False
-    """On a GPU, compile the step and replay it as a CUDA graph. Meant for long runs."""
-    seed: NonNegativeInt = 0
-
-    @property
-    def sampling(self) -> Sampling:
-        return Sampling(self.batch, self.seed, self.views, self.camera_effects, self.mixed_share)
-
-    def lr_factor(self, step: int) -> float:
-        done = step / self.steps
-        if self.decay == "step":
-            return 1.0 if done < 0.75 else 0.1
-        return min((done + 1 / self.steps) / 0.05, 1.0, (1 - done) / 0.8)
 
 
 class Objective(ABC, Dataset):

@@ -2,20 +2,26 @@
 
 from __future__ import annotations
 
+import json
 import math
 import os
 import re
 import shutil
 import time
 from contextlib import suppress
+from importlib.metadata import version
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-import torch
+from safetensors import SafetensorError, safe_open
 
 from blender_gen.errors import Refusal
 from blender_gen.work import work_folder
-from pipeline.runtime.device import Hardware
 from pipeline.runtime.files import atomic, digest_values
+from pipeline.runtime.settings import Settings
+
+if TYPE_CHECKING:
+    from pipeline.runtime.device import Hardware
 
 DEFAULT_FEATURES_GB = 20
 _FEATURE_NAME = re.compile(r"[0-9a-f]{32}-\d+")
@@ -28,7 +34,7 @@ def checkpoint_folder() -> Path:
 
 def checkpoint_path(hardware: Hardware, *identity: object) -> Path:
     """`identity` is all that decides the result: the code, the settings and the inputs."""
-    key = digest_values(str(hardware), torch.__version__, *identity)
+    key = digest_values(str(hardware), version("torch"), *identity)
     return checkpoint_folder() / f"{key}.safetensors"
 
 
@@ -96,3 +102,16 @@ class CappedFolder:
             path.unlink(missing_ok=True)
             room += size
         return min(room, wanted)
+
+
+def digest_settings(settings: Settings) -> str:
+    return digest_values(settings.model_dump(mode="json"))
+
+
+def read_notes(path: Path) -> tuple[str, bool]:
+    """The digest of a checkpoint's settings, and whether its run finished."""
+    try:
+        with safe_open(path, "np") as file:
+            return file.metadata()["settings"], json.loads(file.metadata()["finished"])
+    except (SafetensorError, KeyError, TypeError):
+        return "", False

@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Literal
 
 import torch
-from pydantic import NonNegativeFloat
 from torch import Tensor
 from torch.nn import functional
 
@@ -15,17 +13,7 @@ from pipeline.losses.photometric import PhotometricError, least_error, smoothnes
 from pipeline.losses.points import point_loss, point_scale
 from pipeline.models.pose import PoseNetwork
 from pipeline.runtime.device import Hardware
-from pipeline.runtime.settings import Settings
 from pipeline.training.batches import VideoBatch, as_images
-
-
-class VideoLoss(Settings):
-    pose: Literal["solved", "network"] = "solved"
-    """solved: camera motion comes once from tracked corners. network: the paper's pose network."""
-    photometric: NonNegativeFloat = 1.0
-    smoothness: NonNegativeFloat = 1e-3
-    points: NonNegativeFloat = 1.0
-    """Weight of the corners' triangulated depth. Needs solved poses."""
 
 
 def predicted_transforms(pose: PoseNetwork, batch: VideoBatch, hardware: Hardware) -> list[Tensor]:

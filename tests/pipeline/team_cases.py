@@ -14,9 +14,11 @@ from pipeline.models.pose import PoseNetwork
 from pipeline.runtime.device import Hardware
 from pipeline.runtime.team import member
 from pipeline.training.batches import LabelBatches, VideoBatches
-from pipeline.training.depth_objective import DepthObjective, Recipe
+from pipeline.training.depth_objective import DepthObjective
 from pipeline.training.forward import Forward
-from pipeline.training.loop import Objective, Schedule, train
+from pipeline.training.loop import Objective, train
+from pipeline.training.recipe import Recipe
+from pipeline.training.schedule import Schedule
 
 FP32 = Hardware(torch.device("cpu"), torch.float32)
 

@@ -133,8 +133,8 @@ def test_other_units_typed_as_pixels_are_named(focal, message):
     ],
 )
 def test_an_unusable_file_is_refused(name, text, message, tmp_path):
-    choice = CameraChoice(file=written(tmp_path, name, text))
     with pytest.raises(Refusal, match=rf"{name}: .*{message}"):
+        choice = CameraChoice(file=written(tmp_path, name, text))
         choice.calibration(800, 600).undistort(np.zeros((600, 800), np.uint8))
 
 

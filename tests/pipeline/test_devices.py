@@ -15,7 +15,8 @@ from pipeline.runtime.device import Hardware, find_hardware
 from pipeline.runtime.gpu import training_hardware
 from pipeline.stages import launch, readiness
 from pipeline.training.gradients import Gradients
-from pipeline.training.loop import Objective, Schedule, train
+from pipeline.training.loop import Objective, train
+from pipeline.training.schedule import Schedule
 
 
 @pytest.fixture

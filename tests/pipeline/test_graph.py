@@ -79,10 +79,11 @@ def test_a_changed_parameter_reruns_only_what_follows_from_it(project):
     assert repro(project) == {"check", "scale", "evaluate@unseen", "metrics", "report"}
 
 
-def test_a_misspelt_key_stops_the_graph_in_one_line(project):
+@pytest.mark.parametrize("target", ["dvc.yaml", "evaluate@unseen"])
+def test_a_misspelt_key_stops_the_graph_in_one_line(project, target):
     with (project / "params.yaml").open("a") as params:
         params.write("netwrok: {}\n")
-    output = run(project, "dvc", "repro", check=False)
+    output = run(project, "dvc", "repro", target, check=False)
     assert "unknown key 'netwrok'; did you mean 'network'?" in output
     assert "Traceback" not in output
 

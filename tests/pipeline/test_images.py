@@ -5,7 +5,8 @@ import pytest
 from PIL import Image
 
 from blender_gen.errors import Refusal
-from pipeline.data.images import read_focal_35mm, read_image, read_keepsakes
+from pipeline.data.exif_focal import read_focal_35mm
+from pipeline.data.images import read_image, read_keepsakes
 
 TURNED = (274, 3, 1, b"\6")  # a tag, its type, its count and its value
 

@@ -4,7 +4,7 @@ import json
 import os
 import shutil
 import tracemalloc
-from dataclasses import replace
+from dataclasses import asdict, replace
 
 import numpy as np
 import pytest
@@ -20,6 +20,10 @@ from pipeline.geometry.camera import Camera
 from pipeline.profiles import build_profile
 from pipeline.stages import check, scan
 from tests.pipeline.trees import write_kitti, write_scannet
+
+
+def lens(focal):
+    return json.dumps(asdict(Camera.from_focal_px(focal, 80, 60)))
 
 
 def manifest(root, **settings):
@@ -55,12 +59,12 @@ def _replace_unnoticeably(path):
         lambda tree: (tree / "inner/b.jpg").unlink(),
         lambda tree: (tree / "a.jpg").rename(tree / "c.jpg"),
         lambda tree: _replace_unnoticeably(tree / "a.jpg"),
-        lambda tree: (tree.parent / "camera.json").write_text("another"),
+        lambda tree: (tree.parent / "camera.json").write_text(lens(90)),
     ],
     ids=["added", "removed", "renamed", "replaced", "recalibrated"],
 )
 def test_a_real_change_changes_the_manifest(tree, change):
-    (tree.parent / "camera.json").write_text("one")
+    (tree.parent / "camera.json").write_text(lens(80))
     before = manifest(tree, camera=str(tree.parent / "camera.json"))
     change(tree)
     assert manifest(tree, camera=str(tree.parent / "camera.json")) != before
@@ -68,8 +72,8 @@ def test_a_real_change_changes_the_manifest(tree, change):
 
 def test_choosing_another_calibration_inside_the_root_changes_the_manifest(tree):
     (tree / "walk.mp4").touch()
-    (tree / "wide.json").write_text("wide")
-    (tree / "long.json").write_text("long")
+    (tree / "wide.json").write_text(lens(50))
+    (tree / "long.json").write_text(lens(90))
     for name in ("wide", "long"):
         scan.run(Videos(root=str(tree), camera=f"{tree}/{name}.json"), tree.parent / name)
     assert (tree.parent / "wide").read_text() != (tree.parent / "long").read_text()

@@ -7,7 +7,7 @@ import psutil
 import pytest
 from PIL import Image
 
-from pipeline.models.saved import digest_model
+from pipeline.models.card import digest_model
 from tests.pipeline.conftest import Walk
 from tests.pipeline.processes import PATIENCE_SECONDS, Job, wait_for
 from tests.pipeline.projects import commit, copy_checkout, copy_project, run

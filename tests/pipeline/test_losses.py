@@ -5,14 +5,16 @@ import torch
 
 from benchmarks.reference import plain_loss
 from pipeline.data.packed import PackedSet
-from pipeline.losses.labelled import LABEL_LOSSES, METRIC_LOSSES, Comparison
+from pipeline.losses.labelled import LABEL_LOSSES, Comparison
+from pipeline.losses.names import METRIC_LOSSES
 from pipeline.models.card import Architecture, Card
 from pipeline.models.depth import DepthModel
 from pipeline.models.pose import PoseNetwork
 from pipeline.runtime.device import Hardware
 from pipeline.training.batches import Sampling, VideoBatches, as_images
-from pipeline.training.depth_objective import DepthObjective, Recipe
+from pipeline.training.depth_objective import DepthObjective
 from pipeline.training.forward import Forward
+from pipeline.training.recipe import Recipe
 from pipeline.training.video_loss import image_losses, match_points
 
 RANGE = (0.1, 100.0)

@@ -10,12 +10,13 @@ from PIL import ExifTags, Image
 from typer.testing import CliRunner
 
 import pipeline
+from blender_gen.calibration import read_camera
 from blender_gen.errors import Refusal
-from blender_gen.options import read_camera
 from pipeline.cli import app
 from pipeline.data.cameras import CameraChoice
 from pipeline.data.depth_files import read_depth, write_exr
 from pipeline.data.images import read_image
+from pipeline.data.video.clips import find_clips
 from pipeline.geometry.camera import Camera
 from pipeline.inference.predict_files import predict_files
 from tests.pipeline.videos import stroll, write_video
@@ -110,8 +111,24 @@ def test_a_picture_saved_over_a_preview_is_kept_and_predicted(untrained, image, 
 def test_a_photographs_result_is_no_calibration_for_a_clip(untrained, tmp_path, name):
     video, photo = write_video(tmp_path / "a.mov", stroll(2)), save(stroll(2)[0], tmp_path / name)
     predict_files([photo], tmp_path, untrained / "metric", CameraChoice(fov=30))
+    assert (tmp_path / name).with_suffix(".json").exists()
     predict_files([video], tmp_path, untrained / "metric", CameraChoice())
     assert json.loads((tmp_path / "a/depth.json").read_text())["camera"] is None
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "counts"),
+    [
+        ("a.json", '{"title": "a.mov", "creationTime": {"timestamp": "1"}}', False),
+        ("a.yaml", "weather: fine", False),
+        ("a.json", '{"FX": 900, "fy": 900', True),
+        ("camera.yml", "focal_length: 4.2", True),
+    ],
+)
+def test_a_note_beside_a_clip_is_passed_over_but_no_faulty_camera(tmp_path, name, text, counts):
+    (tmp_path / "a.mov").touch()
+    (tmp_path / name).write_text(text)
+    assert find_clips(tmp_path)[0].calibration == (tmp_path / name if counts else None)
 
 
 def test_a_broken_picture_is_named_and_the_rest_are_done(untrained, image, tmp_path):

@@ -23,15 +23,16 @@ from pipeline.profiles import build_profile
 from pipeline.search import latency, runners, space
 from pipeline.search.budget import Budget, Meter
 from pipeline.search.costs import count_macs, count_parameters
+from pipeline.search.course import Course, Lessons
 from pipeline.search.disguises import insert
 from pipeline.search.laboratory import Laboratory
-from pipeline.search.lessons import Lessons, Part, Views
-from pipeline.search.methods import METHODS, Plan
+from pipeline.search.lessons import Part, Views
+from pipeline.search.methods import METHODS
 from pipeline.search.proxies import PROXIES
-from pipeline.search.settings import Search
-from pipeline.search.student import Course, new_student
+from pipeline.search.settings import Plan, Search, TrialCourse
+from pipeline.search.student import new_student
 from pipeline.search.teacher import School
-from pipeline.search.trial import Outcome, TrialCourse, prepare_trial
+from pipeline.search.trial import Outcome, prepare_trial
 from pipeline.stages import check, distil, search
 from pipeline.training.batches import Sampling
 from pipeline.training.muon import orthogonalised

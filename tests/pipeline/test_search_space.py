@@ -18,7 +18,7 @@ from pipeline.models.saved import load_model, save_model
 from pipeline.models.searched import build_blocks
 from pipeline.search import space
 from pipeline.search.costs import count_macs, count_parameters
-from pipeline.search.lessons import Lessons
+from pipeline.search.course import Lessons
 from pipeline.search.student import new_student
 from tests.pipeline.published_tables import TABLES
 

@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import pytest
 
 from blender_gen.errors import Refusal
@@ -16,6 +19,13 @@ def read(path):
 def params(tmp_path):
     write_params(tmp_path / "params.yaml", "demo", build_profile("demo", ["stage1.lr=0.0001"]))
     return tmp_path / "params.yaml"
+
+
+def test_the_commands_that_only_read_settings_load_no_large_library():
+    modules = "sys, pipeline.clean, pipeline.project, pipeline.stages.scan"
+    script = f"import {modules}; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert not {"torch", "onnxruntime", "av", "h5py", "dvc"} & set(loaded)
 
 
 def test_the_checked_out_settings_are_valid():

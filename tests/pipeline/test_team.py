@@ -15,9 +15,10 @@ from pipeline.models.saved import load_model
 from pipeline.runtime.cluster import Cluster
 from pipeline.runtime.code import SOURCE_ROOT
 from pipeline.training.batches import LabelBatches
-from pipeline.training.depth_objective import DepthObjective, Recipe
+from pipeline.training.depth_objective import DepthObjective
 from pipeline.training.forward import Forward
 from pipeline.training.loader import loader
+from pipeline.training.recipe import Recipe
 from tests.pipeline.processes import LOOPBACK
 from tests.pipeline.team_cases import FP32, one_step
 

@@ -7,10 +7,10 @@ from torch import nn
 
 from blender_gen.errors import Refusal
 from pipeline.data.packed import PackedSet
-from pipeline.models.card import Architecture
+from pipeline.models.card import Architecture, digest_model
 from pipeline.models.dinov2 import DinoV2
 from pipeline.models.resnet import ResNet18
-from pipeline.models.saved import digest_model, load_model, read_card, save_model
+from pipeline.models.saved import load_model, read_card, save_model
 from pipeline.runtime.device import Hardware, find_hardware
 from pipeline.stages import evaluate, scale, train
 from pipeline.training import checkpoint, feature_cache, loop

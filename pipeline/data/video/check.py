@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 
 from pipeline.data.cameras import CameraChoice
 from pipeline.data.video.ingest import Ingestion
-from pipeline.data.video.survey import Sampling
+from pipeline.data.video.sampling import Sampling
 
 
 def check_clip(path: Path, choice: CameraChoice) -> str:

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from blender_gen.errors import Refusal
-from pipeline.data.calibration_files import CALIBRATION_SUFFIXES
+from pipeline.data.calibration_files import CALIBRATION_SUFFIXES, is_meant_as_calibration
 from pipeline.data.images import is_photograph
 
 VIDEO_SUFFIXES = {".mp4", ".mov", ".m4v", ".mkv", ".webm", ".avi", ".mts", ".m2ts", ".ts", ".3gp"}
 _NAMESAKE_SUFFIXES = [s for s in CALIBRATION_SUFFIXES if s != ".txt"]  # NAME.txt is often a note
-FOLDER_CALIBRATIONS = (*(f"camera{suffix}" for suffix in _NAMESAKE_SUFFIXES), "cameras.txt")
+_FOLDER_CALIBRATIONS = (*(f"camera{suffix}" for suffix in _NAMESAKE_SUFFIXES), "cameras.txt")
 HOW_TO_GET = "give a video file, a folder of numbered frames, or a folder of those"
 
 
@@ -82,5 +82,5 @@ def _calibration(path: Path, root: Path) -> Path | None:
     top = root if root.is_dir() else root.parent
     folders = [folder for folder in (path, *path.parents) if folder.is_relative_to(top)]
     namesakes = [path.parent / (_stem(path) + suffix) for suffix in _NAMESAKE_SUFFIXES]
-    shared = [folder / name for folder in folders for name in FOLDER_CALIBRATIONS]
-    return next(filter(Path.is_file, namesakes + shared), None)
+    shared = [folder / name for folder in folders for name in _FOLDER_CALIBRATIONS]
+    return next(filter(is_meant_as_calibration, namesakes + shared), None)

@@ -14,8 +14,7 @@ from blender_gen.work import work_folder
 from pipeline.data.dataset import FilmedDataset
 from pipeline.data.samples import Frame, Source
 from pipeline.data.video.clips import HOW_TO_GET, find_clips
-from pipeline.data.video.ingest import Ingestion
-from pipeline.data.video.survey import PARALLAX_PX, PIXELS, Sampling
+from pipeline.data.video.sampling import PARALLAX_PX, PIXELS, Sampling
 
 # KITTI's drives and ScanNet's scenes keep their frames in folders with names like `data`.
 _KITTI_DRIVE = re.compile(r"\d{4}_\d\d_\d\d_drive_\d{4}_sync")
@@ -52,6 +51,8 @@ class Videos(FilmedDataset):
         return {*(clip.stem for clip in clips), *_KITTI_DRIVE.findall(paths), *rooms}
 
     def read(self) -> Source:
+        from pipeline.data.video.ingest import Ingestion  # FFmpeg and SciPy are slow to load
+
         sampling, cache = Sampling(self.pixels, self.parallax), work_folder() / "video"
         ingestion = Ingestion(self.camera_choice(), sampling, cache, self.check_focal)
         frames: list[Callable[[], Frame]] = []

@@ -14,7 +14,7 @@ from av.container import InputContainer
 from av.video.reformatter import ColorTrc, Interpolation
 
 from blender_gen.errors import Refusal
-from pipeline.data import images
+from pipeline.data import exif_focal, images
 from pipeline.data.video import quicktime, tone
 from pipeline.data.video.clips import Clip, Unusable
 from pipeline.geometry.resize import resize_image
@@ -61,7 +61,7 @@ class FrameFolder(Footage):
         super().__init__(clip)
         for _, path, image in self._pictures():
             self.size = image.shape[1], image.shape[0]
-            self.focal_35mm = images.read_focal_35mm(path)
+            self.focal_35mm = exif_focal.read_focal_35mm(path)
             return
         raise Unusable(f"{clip.path}: none of its pictures is readable; copy them again")
 

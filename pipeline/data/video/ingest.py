@@ -14,7 +14,8 @@ from pipeline.data.samples import Frame
 from pipeline.data.video.clips import Clip, Unusable, find_clips
 from pipeline.data.video.footage import open_footage
 from pipeline.data.video.lens import Lens, estimated_lens, known_lens, require_agreement
-from pipeline.data.video.survey import Sampling, Store, Survey, survey_clip
+from pipeline.data.video.sampling import Sampling
+from pipeline.data.video.survey import Store, Survey, survey_clip
 
 HOW_TO_FILM = (
     "walk or drive with the camera, past things a few metres away, without zooming: "

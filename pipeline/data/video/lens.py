@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from blender_gen.calibration import is_lens
 from blender_gen.errors import Refusal
-from blender_gen.options import is_lens
 from pipeline.data.calibration import Calibration
 from pipeline.data.cameras import CameraChoice
 from pipeline.data.video.footage import Footage

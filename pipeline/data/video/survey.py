@@ -13,21 +13,14 @@ from pydantic import TypeAdapter
 
 from pipeline.data.calibration import Calibration
 from pipeline.data.video.footage import Footage, Moment, Size
+from pipeline.data.video.sampling import PIXELS, Sampling
 from pipeline.data.video.selection import Key, Selector, find_runs
 from pipeline.geometry.focal import FocalEstimate, estimate_focal
 from pipeline.geometry.resize import resize_image, shrunk
 from pipeline.runtime.code import source_files
 from pipeline.runtime.files import atomic, digest_files, digest_values
 
-PIXELS = 640 * 192
-PARALLAX_PX = 4.0
 FOCAL_WINDOWS, FOCAL_WINDOW_KEYS, FOCAL_PIXELS = 3, 12, PIXELS
-
-
-@dataclass(frozen=True)
-class Sampling:
-    pixels: int = PIXELS  # the most in a stored frame
-    parallax: float = PARALLAX_PX  # sought between neighbours, in those pixels
 
 
 @dataclass(frozen=True)

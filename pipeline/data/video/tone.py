@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
+from blender_gen import srgb
+
 WHITE_NITS = 203  # of a sheet of paper in HDR video, which becomes sRGB's white
 HLG_PEAK_NITS = 1000
 KNEE = 0.7  # light above this share of white is compressed, so that highlights keep their texture
@@ -32,5 +34,4 @@ def to_srgb(nits: np.ndarray) -> np.ndarray:
     light = np.maximum(nits @ _BT2020_TO_SRGB.T / WHITE_NITS, 0)
     excess = np.maximum(light - KNEE, 0)
     light = np.minimum(light, KNEE) + excess / (1 + excess / (1 - KNEE))
-    encoded = np.where(light < 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
-    return np.round(255 * encoded).astype(np.uint8)
+    return np.round(255 * srgb.encode(light)).astype(np.uint8)
