@@ -51,7 +51,8 @@ def _fit(model: DepthModel, settings: Scaling, inputs: Inputs) -> History:
     hardware, labelled = find_hardware(), [PackedSet(folder) for folder in inputs.labelled]
     model.card = model.card.descended_from(*(part.licence for part in labelled))
     head = model.add_scale_head(settings.head)
-    batches = LabelBatches(labelled, model.card.architecture, settings.sampling)
+    # A head that has only seen noise and JPEG reads a clean picture as 4% nearer.
+    batches = LabelBatches(labelled, model.card.architecture, settings.sampling, half_clean=True)
     forward = Forward(model, hardware, feature_folder())
     objective = ScaleObjective(forward, head, batches, settings.error_power)
     head.start_at(objective.mean_ratio())

@@ -122,14 +122,17 @@ def _padded_motion(
     return motion.transforms, points
 
 
+@dataclass(frozen=True)
 class LabelBatches:
     """From one labelled set, or from two with `mixed_share` of the samples from the second."""
 
-    def __init__(
-        self, sets: list[PackedSet], architecture: Architecture, sampling: Sampling
-    ) -> None:
-        self.sets, self.architecture, self.sampling = sets, architecture, sampling
-        for labelled in sets:
+    sets: list[PackedSet]
+    architecture: Architecture
+    sampling: Sampling
+    half_clean: bool = False  # every other sample skips the sensor's noise and JPEG
+
+    def __post_init__(self) -> None:
+        for labelled in self.sets:
             labelled.require_dense_labels()
 
     def __call__(self, step: int) -> LabelBatch:
@@ -152,7 +155,7 @@ class LabelBatches:
         image = frame.image
         if effects or rng.random() < 0.5:
             image = cv2.transform(image, augment.draw_jitter(rng, image))
-        if effects:
+        if effects and not (self.half_clean and sample % 2):
             image = augment.through_sensor(rng, image)
         assert frame.depth is not None
         depth = frame.depth[None] / np.float32(self.architecture.lens_factor(frame.camera))
