@@ -86,11 +86,10 @@ def _restore_stock(blender_scene: Any) -> None:
     for material in bpy.data.materials:
         tree = material.node_tree
         switch = tree.nodes["Material Output"].inputs["Surface"].links[0].from_node
-        if switch.type == "MIX_SHADER":
-            both = tree.nodes.new("ShaderNodeAddShader")
-            for slot in (0, 1):
-                tree.links.new(switch.inputs[slot + 1].links[0].from_socket, both.inputs[slot])
-            tree.links.new(both.outputs[0], switch.inputs[1])
+        both = tree.nodes.new("ShaderNodeAddShader")
+        for slot in (0, 1):
+            tree.links.new(switch.inputs[slot + 1].links[0].from_socket, both.inputs[slot])
+        tree.links.new(both.outputs[0], switch.inputs[1])
 
 
 def _render_plainly(folder: Path, samples: int) -> None:

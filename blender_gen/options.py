@@ -6,7 +6,7 @@ import math
 from dataclasses import dataclass
 from pathlib import Path
 
-from blender_gen.calibration import DISTORTION_KEY, is_lens, read_camera, require_shape  # noqa: F401
+from blender_gen.calibration import require_shape
 from blender_gen.errors import Refusal
 from blender_gen.pinhole import Intrinsics
 

@@ -26,8 +26,6 @@ Run = tuple[Row, int]  # a row and a seed
 def ablate(names: Sequence[str], seeds: int, commands: bool) -> None:
     """Runs the named rows, or all, with that many seeds. With `commands`, only says how."""
     rows = choose_rows(names)
-    if not Path("dvc.yaml").exists():
-        raise Refusal(f"{Path.cwd()}: is not a project; go to one, or start one with `fathom init`")
     params = read_params(PARAMS)
     plan = Plan(params, parse(check.AllSettings, params))
     runs = [(row, seed) for seed in range(seeds) for row in rows]

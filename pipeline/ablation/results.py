@@ -10,6 +10,7 @@ from pipeline.ablation.plan import Plan
 from pipeline.ablation.rows import ROWS, Row
 from pipeline.data.packed import PackedSet
 from pipeline.evaluation.protocols import Scores
+from pipeline.evaluation.score_files import FINAL, SCORES, STAGE_MODELS, read_means
 from pipeline.evaluation.scoring import median_truths
 from pipeline.inference.predictor import Predictor
 from pipeline.models.saved import load_model
@@ -55,11 +56,10 @@ class Results:
 
 def read_result(project: Path, tests: tuple[str, ...], seed: int, experiment: str) -> Result:
     """Of the row that has just run. Unused stages pass their model on, so stage 3 is its end."""
-    files = {test: project / f"reports/scores/{test}.json" for test in tests}
-    scores = {test: json.loads(path.read_bytes())["stage3"] for test, path in files.items()}
+    scores = {test: read_means(project / SCORES, test, ())[FINAL] for test in tests}
     test = PackedSet(project / "data" / tests[0])
     scenes = [Scene(test, index) for index in evenly(list(median_truths(test)), PICTURES)]
-    predictor = Predictor(load_model(project / "models/metric"))  # the GPU is the next row's
+    predictor = Predictor(load_model(project / STAGE_MODELS[FINAL]))  # the GPU is the next row's
     depths = [scene.predicted(predictor).depth for scene in scenes]
     pictures = {
         "image": [scene.image_uri() for scene in scenes],

@@ -21,14 +21,8 @@ LEGEND = (
     "± is the standard deviation over seeds. The paper's figures are for the whole of KITTI. "
     "* marks a row that the paper does not have."
 )
-COLUMNS = (
-    "AbsRel, scaled",
-    "Paper, scaled",
-    "AbsRel, metres",
-    "Paper, metres",
-    "Boundary F1",
-    "Seeds",
-)
+_SCALED, _METRES, _BOUNDARY = HEADLINES
+COLUMNS = (_SCALED, "Paper, scaled", _METRES, "Paper, metres", _BOUNDARY, "Seeds")
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ STAGE_MODELS = {
     "stage2": Path("models/sharp"),
     "stage3": Path("models/metric"),
 }
+FINAL = "stage3"
 HEADLINES = {
     "AbsRel, scaled": ("median_scaled", "abs_rel"),
     "AbsRel, metres": ("metres", "abs_rel"),

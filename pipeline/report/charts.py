@@ -13,6 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from pipeline.report.pictures import data_uri
+from pipeline.search.plots import save_figure
 
 _INK = "#7b8494"
 _STYLE = {
@@ -23,17 +24,16 @@ _STYLE = {
     "grid.alpha": 0.2,
     "font.size": 10,
     "lines.linewidth": 1.2,
-    "figure.figsize": (4.4, 3),
     "figure.constrained_layout.use": True,
     "svg.fonttype": "none",
-    "svg.hashsalt": "fathom",  # or the ids in the file are random
+    "savefig.transparent": True,
 }
 
 
 def chart_uri(draw: Callable[[], Figure]) -> str:
     content = io.BytesIO()
     with matplotlib.rc_context(_STYLE):  # type: ignore[arg-type]
-        draw().savefig(content, format="svg", transparent=True, metadata={"Date": None})
+        save_figure(draw(), content)
     return data_uri(content.getvalue(), "image/svg+xml")
 
 

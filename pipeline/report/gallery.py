@@ -10,14 +10,13 @@ from pathlib import Path
 import numpy as np
 
 from pipeline.data.packed import PackedSet
-from pipeline.evaluation.score_files import picture_error, read_picture_errors
+from pipeline.evaluation.score_files import FINAL, picture_error, read_picture_errors
 from pipeline.evaluation.scoring import Predicts
 from pipeline.geometry.resize import resize_image, resize_prediction, shrunk
 from pipeline.inference.cloud import coloured_points
 from pipeline.inference.prediction import Prediction
 from pipeline.report.pictures import Scene, evenly
 
-FINAL = "stage3"
 COMPARED, EXTREMES, CLOUDS = 3, 3, 2
 CLOUD_POINTS = 50_000
 _CLOUD_STEPS = 32767  # positions are stored as int16

@@ -1,10 +1,12 @@
-"""A stage that outlived a killed DVC would write beside the next run, so it ends with it."""
+"""A process that outlived a killed DVC would write beside the next run, so it ends with it."""
 
 from __future__ import annotations
 
+import multiprocessing
 import os
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 
 import psutil
@@ -23,7 +25,22 @@ def exit_with_launchers(module: str) -> None:
             if not is_launcher:
                 break
             child = parent
-    threading.Thread(target=_watch, args=(links,), daemon=True).start()
+    _exit_after(lambda: _wait_for_a_break(links))
+
+
+def exit_with_parent() -> None:
+    """For a worker that `multiprocessing` started."""
+    parent = multiprocessing.parent_process()
+    assert parent
+    _exit_after(parent.join)
+
+
+def _exit_after(wait: Callable[[], None]) -> None:
+    def watch() -> None:
+        wait()
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def _is_ours(process: psutil.Process) -> bool:
@@ -31,8 +48,7 @@ def _is_ours(process: psutil.Process) -> bool:
     return "DVC_STAGE" in os.environ or process.exe() == psutil.Process().exe()
 
 
-def _watch(links: list[tuple[psutil.Process, psutil.Process]]) -> None:
+def _wait_for_a_break(links: list[tuple[psutil.Process, psutil.Process]]) -> None:
     with suppress(psutil.NoSuchProcess):
         while all(child.parent() == parent for child, parent in links):
             time.sleep(_POLL_SECONDS)
-    os._exit(1)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import json
 from pathlib import Path
+from typing import BinaryIO
 
 from matplotlib import rc_context
 from matplotlib.axes import Axes
@@ -56,7 +57,7 @@ def accuracy_against_alpha(folder: Path) -> Figure:
     return figure
 
 
-def save_figure(figure: Figure, path: Path) -> None:
-    """Without the date and the random ids, which would make every run's file a new one."""
-    with rc_context({"svg.hashsalt": path.name}):
-        figure.savefig(path, metadata={"Date": None})
+def save_figure(figure: Figure, file: Path | BinaryIO) -> None:
+    """As SVG, without the date and the random ids, which would make every run's file a new one."""
+    with rc_context({"svg.hashsalt": "fathom"}):
+        figure.savefig(file, format="svg", metadata={"Date": None})

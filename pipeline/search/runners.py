@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import multiprocessing
-import os
-import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
@@ -16,6 +14,7 @@ from typing import Any
 
 from blender_gen.pools import cluster_client, completed, default_workers
 from pipeline.models.layout import Layout
+from pipeline.runtime.orphans import exit_with_parent
 from pipeline.search.laboratory import Runner
 from pipeline.search.trial import Outcome, Trial
 
@@ -75,7 +74,7 @@ class _Processes:
 
     @staticmethod
     def _pool() -> ProcessPoolExecutor:
-        return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _end_with_parent)
+        return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), exit_with_parent)
 
     def run(self, task: Task) -> Outcome:
         pool = self.idle.get()
@@ -90,13 +89,3 @@ class _Processes:
     def close(self) -> None:
         while not self.idle.empty():
             self.idle.get().shutdown()
-
-
-def _end_with_parent() -> None:
-    def watch() -> None:
-        parent = multiprocessing.parent_process()
-        assert parent
-        parent.join()
-        os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pipeline.data.packed import PackedSet
-from pipeline.evaluation.score_files import STAGE_MODELS, caveats, read_means
+from pipeline.evaluation.score_files import SCORES, STAGE_MODELS, caveats, read_means
 from pipeline.inference.predictor import Predictor
 from pipeline.report.charts import loss_curves
 from pipeline.report.gallery import Gallery
@@ -43,7 +43,7 @@ def arguments(params: Params) -> tuple[Contents, Path]:
 
 
 def run(contents: Contents, project: Path) -> None:
-    reports, searched = project / "reports", contents.searched
+    reports, scores, searched = project / "reports", project / SCORES, contents.searched
     sets = {name: PackedSet(project / "data" / name) for name in contents.uses}
     folders = {**STAGE_MODELS, **{name: Path("models", name) for name in searched}}
     models = {name: Predictor.open(project / folder) for name, folder in folders.items()}
@@ -52,10 +52,10 @@ def run(contents: Contents, project: Path) -> None:
         reports,
         notes=contents.notes,
         models={name: predictor.model for name, predictor in models.items()},
-        scores={test: read_means(reports / "scores", test, searched) for test in contents.tests},
-        galleries=[Gallery(sets[test], models, reports / "scores") for test in contents.tests],
+        scores={test: read_means(scores, test, searched) for test in contents.tests},
+        galleries=[Gallery(sets[test], models, scores) for test in contents.tests],
         sheets=[Sheet(sets[name], uses) for name, uses in contents.uses.items()],
         curves={name: loss_curves(reports / name / "curves.csv") for name in trained},
-        search=read_search(reports / "scores/search") if searched else None,
+        search=read_search(scores / "search") if searched else None,
     )
     print(f"The report is in {page}")
