@@ -6,13 +6,19 @@ import os
 import shutil
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 import pytest
 
+from pipeline.data.body_kit import ensure_body_kit
+
 HERE = Path(__file__).parent
 ROOT = HERE.parents[1]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def body_kit_is_baked():
+    ensure_body_kit()
 
 
 class StandIn:
@@ -48,17 +54,6 @@ def stand_in(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("FATHOM_BLENDER", str(program))
     monkeypatch.setenv("PYTHONPATH", str(ROOT))
     return StandIn(folder)
-
-
-@pytest.fixture
-def wait_until():
-    def wait(condition, seconds=60):
-        deadline = time.monotonic() + seconds
-        while not condition():
-            assert time.monotonic() < deadline
-            time.sleep(0.02)
-
-    return wait
 
 
 @pytest.fixture(scope="session")

@@ -13,7 +13,6 @@ from pipeline.data.simplify import simplified
 
 @pytest.fixture(scope="module")
 def kit():
-    body_kit.ensure_body_kit()
     return load_kit()
 
 

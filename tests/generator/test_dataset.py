@@ -66,17 +66,15 @@ def test_a_clip_that_lost_a_file_is_made_again(stand_in, tmp_path):
     assert contents(render_dataset(options)) == before
 
 
-@pytest.mark.parametrize(
-    "change",
-    [{"seed": 1}, {"size": (32, 48)}, {"scene": "street"}, {"frames": 2}, {"samples": 9},
-     {"camera_height": 1.2}, {"camera": Intrinsics(40, 40, 16, 16, 32, 32)}],
-)  # fmt: skip
-def test_other_settings_get_their_own_folder_and_leave_a_set_untouched(stand_in, tmp_path, change):
-    changed = replace(TINY, **change)
-    assert default_folder(pixel_settings(changed)) != default_folder(pixel_settings(TINY))
+def test_other_settings_get_their_own_folder_and_leave_a_set_untouched(stand_in, tmp_path):
     before = contents(render_dataset(replace(TINY, out=tmp_path, count=1)))
-    with pytest.raises(Refusal, match=f"rendered with {next(iter(change))}"):
-        render_dataset(replace(changed, out=tmp_path))
+    changes = {"seed": 1, "size": (32, 48), "scene": "street", "frames": 2, "samples": 9}
+    changes |= {"camera_height": 1.2, "camera": Intrinsics(40, 40, 16, 16, 32, 32)}
+    for name, value in changes.items():
+        changed = replace(TINY, **{name: value})
+        assert default_folder(pixel_settings(changed)) != default_folder(pixel_settings(TINY))
+        with pytest.raises(Refusal, match=f"rendered with {name} "):
+            render_dataset(replace(changed, out=tmp_path))
     assert contents(tmp_path) == before
 
 

@@ -1,4 +1,4 @@
-"""The whole generator with real Blenders. Needs the body kit."""
+"""The whole generator with real Blenders."""
 
 import json
 import subprocess

@@ -18,12 +18,7 @@ from blender_gen.scene.people.skeleton import skin_vertices
 from blender_gen.scene.people.spec import EXPRESSIONS, HAIR_STYLES, POSTURES
 from blender_gen.scene.people.wardrobe import BOTTOMS, OUTERWEAR, TOPS
 from blender_gen.scene.shapes import unit
-from pipeline.data.body_kit import ensure_body_kit
-
-
-@pytest.fixture(scope="module", autouse=True)
-def _kit():
-    ensure_body_kit()
+from tests.generator.rays import corners_of, first_hits
 
 
 @pytest.fixture(scope="module")
@@ -36,21 +31,6 @@ def wearer_of(spec, detail=1.0):
     rng = np.random.default_rng(spec.seed)
     body = shape_body(load_kit(), spec, rng)
     return Wearer(spec, body, strike_pose(body, spec, 0.45, rng)[0], detail, rng)
-
-
-def ray_lengths(origins, directions, meshes):
-    """How far each ray goes before it meets a mesh; inf if it never does."""
-    corners = np.concatenate([mesh.vertices[mesh.faces] for mesh in meshes])
-    first, second = corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0]
-    normals = np.cross(first, second)
-    moments = np.cross(origins, directions)
-    with np.errstate(all="ignore"):
-        scale = -1 / (directions @ normals.T)
-        u = (moments @ second.T - directions @ np.cross(second, corners[:, 0]).T) * scale
-        v = (directions @ np.cross(first, corners[:, 0]).T - moments @ first.T) * scale
-        length = (origins @ normals.T - (corners[:, 0] * normals).sum(1)) * scale
-        hit = (u >= 0) & (v >= 0) & (u + v <= 1) & (length > 0)
-    return np.where(hit, length, np.inf).min(1)
 
 
 def test_everyone_drawn_is_a_clothed_adult(crowd):
@@ -117,7 +97,7 @@ def check_covered(spec, detail):
         starts += [(f"thigh_{side}", hip + share * (knee - hip)) for share in (0.3, 0.55, 0.85)]
     origins = np.repeat([skeleton.carry(bone, point) for bone, point in starts], 12, axis=0)
     directions = np.concatenate([around @ skeleton.turn(bone).T for bone, _ in starts])
-    assert ray_lengths(origins, directions, dress(wearer).meshes).max() < 0.45, spec
+    assert first_hits(corners_of(dress(wearer).meshes), origins, directions).max() < 0.45, spec
 
 
 def check_figure(spec, detail):
@@ -152,7 +132,7 @@ def test_a_sitter_rests_on_the_seat(crowd, seat_height):
     for spec in crowd[2:30:3]:
         figure = build_person(spec, 1, 0.5, seat_height)
         below = np.array([(x, y, 0) for x in (-0.08, 0.08) for y in (-0.06, 0, 0.04)], float)
-        lowest = ray_lengths(below, np.tile((0.0, 0, 1), (6, 1)), figure.meshes).min()
+        lowest = first_hits(corners_of(figure.meshes), below, np.eye(3)[2]).min()
         assert -0.08 < lowest - seat_height < 0.015  # loose cloth sinks into the seat
         assert figure.bounds[0, 2] == pytest.approx(0, abs=0.015)
 
@@ -178,8 +158,8 @@ def test_skin_under_a_collar_stays_under_it(crowd):
         rest = wearer.skeleton.to_rest("spine_03", skin.vertices) - wearer.body.joint("neck_01")
         shoulders = (np.abs(np.abs(rest[:, 0]) - 0.12) < 0.01) & (np.abs(rest[:, 1]) < 0.04)
         points = skin.vertices[shoulders & (rest[:, 2] < -0.03) & (rest[:, 2] > -0.12)]
-        up = np.tile(wearer.skeleton.turn("spine_03")[:, 2], (len(points), 1))
-        assert len(points) and np.isfinite(ray_lengths(points, up, cloth)).all(), spec
+        up = wearer.skeleton.turn("spine_03")[:, 2]
+        assert len(points) and np.isfinite(first_hits(corners_of(cloth), points, up)).all(), spec
 
 
 def test_hair_keeps_off_the_eyes_nose_and_mouth(crowd):

@@ -15,27 +15,11 @@ from blender_gen.scene.indoor.lighting import LIGHTINGS
 from blender_gen.scene.indoor.rooms import draw_room
 from blender_gen.scene.place import Clearing
 from blender_gen.scene.shapes import bounds_of, placement, points_of
+from tests.generator.rays import corners_of, crosses
 
 HEAD = np.array([0, 0, 1.6])
 AXES = np.vstack([np.eye(3), -np.eye(3)])
 SMALL = SceneSpec(width=128, height=128)
-
-
-def corners_of(meshes):
-    """(n, 3, 3) every triangle."""
-    each = (points_of([m]).reshape(-1, len(m.vertices), 3)[:, m.faces] for m in meshes)
-    return np.concatenate([corners.reshape(-1, 3, 3) for corners in each])
-
-
-def crosses(corners, start, end):
-    """Whether a segment passes through any triangle."""
-    low, high = np.minimum(start, end), np.maximum(start, end)
-    near = np.all((corners.max(axis=1) >= low) & (corners.min(axis=1) <= high), axis=1)
-    a, b, c = corners[near].transpose(1, 0, 2)
-    system = np.stack([b - a, c - a, np.broadcast_to(start - end, a.shape)], axis=-1)
-    solvable = np.abs(np.linalg.det(system)) > 1e-14
-    u, v, t = np.linalg.solve(system[solvable], (start - a)[solvable, :, None])[..., 0].T
-    return bool(np.any((u >= 0) & (v >= 0) & (u + v <= 1) & (t >= 0) & (t <= 1)))
 
 
 def clearing_for(rng):

@@ -8,7 +8,7 @@ HEAD = np.array([0.05, -0.02, 1.6])
 
 
 def pixel_of(point, view):
-    x, y, z = (point - view.pose[:3, 3]) @ view.pose[:3, :3]
+    x, y, z = view.from_world(point)
     assert z > 0
     return view.camera.cx + view.camera.fx * x / z, view.camera.cy + view.camera.fy * y / z
 

@@ -9,6 +9,7 @@ from blender_gen.pinhole import Intrinsics
 from blender_gen.scene.outdoor.districts import DISTRICTS, draw_section
 from blender_gen.scene.outdoor.path import Path, corner
 from blender_gen.scene.outdoor.street import draw_street
+from tests.generator.rays import first_hits
 
 CAMERA = Intrinsics(371.8, 369.4, 313.9, 88.3, 640, 192)
 SEEDS = [*range(10), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(10, 200))]
@@ -27,18 +28,6 @@ def triangles_near(scene, point, reach):
             frames = mesh.copies[np.linalg.norm(mesh.copies[:, :3, 3] - point, axis=1) < reach]
         found += [(mesh.vertices @ frame[:3, :3].T + frame[:3, 3])[mesh.faces] for frame in frames]
     return np.concatenate(found)
-
-
-def first_hit(triangles, origin, direction):
-    """The distance along a ray to the nearest triangle, or infinity."""
-    first, second = triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0]
-    normal, offset = np.cross(first, second), origin - triangles[:, 0]
-    swept = np.cross(offset, direction)
-    numerators = [(second * swept).sum(1), -(first * swept).sum(1), (offset * normal).sum(1)]
-    with np.errstate(divide="ignore", invalid="ignore"):
-        u, v, distance = np.array(numerators) / -(normal @ direction)
-        inside = np.minimum(np.minimum(u, v), 1 - u - v) > -1e-9  # no slipping through a seam
-        return distance[inside & (distance > 0)].min(initial=np.inf)
 
 
 def contents(scene):
@@ -61,8 +50,8 @@ def test_the_camera_is_at_its_height_with_free_road_ahead(seed):
     for view in scene.views[::24]:
         eye = view.pose[:3, 3]
         near = triangles_near(scene, eye, 9)
-        assert first_hit(near, eye, np.array([0, 0, -1.0])) == pytest.approx(height, abs=0.015)
-        assert first_hit(near, eye, view.pose[:3, 2]) > 1.5
+        assert first_hits(near, eye, np.array([0, 0, -1.0])) == pytest.approx(height, abs=0.015)
+        assert first_hits(near, eye, view.pose[:3, 2]) > 1.5
         assert np.linalg.norm(near - eye, axis=2).min() > 0.4
         assert view.camera == CAMERA
     assert all(np.isfinite(mesh.vertices).all() for mesh in scene.meshes)
@@ -85,7 +74,7 @@ def test_the_ground_reaches_the_horizon():
     eye = scene.views[0].pose[:3, 3]
     fixed = triangles_near(scene, eye, 0)
     for angle in np.linspace(0, 2 * np.pi, 12):
-        assert first_hit(fixed, eye, np.array([np.cos(angle), np.sin(angle), -1e-4])) < 1600
+        assert first_hits(fixed, eye, np.array([np.cos(angle), np.sin(angle), -1e-4])) < 1600
 
 
 @pytest.mark.parametrize("name", DISTRICTS)

@@ -17,6 +17,7 @@ from blender_gen.dataset import render_dataset
 from blender_gen.errors import Refusal
 from blender_gen.options import RenderOptions
 from blender_gen.sample import ATTEMPTS
+from tests.waiting import wait_for
 
 
 @pytest.fixture
@@ -115,31 +116,31 @@ def test_a_full_disk_leaves_no_half_written_sample(stand_in, options, monkeypatc
     assert sorted(kept + stand_in.drawn()) == [0, 1, 2, 3]
 
 
-def test_a_second_run_is_refused_and_workers_die_with_their_parent(stand_in, options, wait_until):
+def test_a_second_run_is_refused_and_workers_die_with_their_parent(stand_in, options):
     stand_in.plan(stall=[2, 3])
     arguments = [f"--out={options.out}", "--count=4", "--size=32x32", "--workers=2"]
     with running("blender_gen", *arguments):
-        wait_until(lambda: len(stand_in.log()) == 4 and len(list(options.out.glob("0*"))) == 6)
+        wait_for(lambda: len(stand_in.log()) == 4 and len(list(options.out.glob("0*"))) == 6)
         for shard in [(0, 1), (0, 2)]:
             with pytest.raises(Refusal, match="another run"):
                 render_dataset(replace(options, shard=shard))
-    wait_until(lambda: not any(map(alive, stand_in.pids())))
+    wait_for(lambda: not any(map(alive, stand_in.pids())))
     stand_in.plan()
     render_dataset(options)
     assert stand_in.drawn() == [2, 3]
 
 
-def test_shards_share_a_folder_but_not_a_part(stand_in, options, wait_until):
+def test_shards_share_a_folder_but_not_a_part(stand_in, options):
     stand_in.plan(stall=[0])
     with running("blender_gen", f"--out={options.out}", "--count=2", "--size=32x32", "--shard=0/2"):
-        wait_until(stand_in.log)
+        wait_for(stand_in.log)
         assert samples(render_dataset(replace(options, shard=(1, 2)))) == [1, 3]
         with pytest.raises(Refusal, match="another run"):
             render_dataset(replace(options, shard=(0, 2)))
 
 
 @pytest.mark.slow
-def test_a_cluster_finishes_the_set_after_losing_a_worker(stand_in, options, wait_until):
+def test_a_cluster_finishes_the_set_after_losing_a_worker(stand_in, options):
     from distributed import LocalCluster
 
     stand_in.plan(seconds=0.3)
@@ -152,7 +153,7 @@ def test_a_cluster_finishes_the_set_after_losing_a_worker(stand_in, options, wai
         cluster.wait_for_workers(2)
         thread = stack.enter_context(ThreadPoolExecutor(1))
         run = thread.submit(render_dataset, replace(options, count=20, scheduler=address))
-        wait_until(lambda: len(stand_in.pids()) == 2)
+        wait_for(lambda: len(stand_in.pids()) == 2)
         machines[0].kill()
         assert samples(run.result(timeout=120)) == list(range(20))
-        wait_until(lambda: not any(map(alive, stand_in.pids())))
+        wait_for(lambda: not any(map(alive, stand_in.pids())))

@@ -16,6 +16,14 @@ from tests.pipeline.projects import EVERY_STAGE, commit, copy_checkout, copy_pro
 CAMERA = Camera(110.0, 104.0, 60.0, 50.0, 128, 96)
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_dvc_state(tmp_path_factory):
+    """Or DVC would leave a folder of hashes in the system's cache for every project made here."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("DVC_SITE_CACHE_DIR", str(tmp_path_factory.mktemp("dvc")))
+        yield
+
+
 @pytest.fixture(autouse=True)
 def own_work_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("FATHOM_WORK", str(tmp_path / "work"))

@@ -2,23 +2,15 @@
 
 import subprocess
 import sys
-import time
 import uuid
 from contextlib import suppress
 
 import psutil
 
 from tests.pipeline.projects import environment
+from tests.waiting import PATIENCE_SECONDS, wait_for
 
 LOOPBACK = {"GLOO_SOCKET_IFNAME": "lo0" if sys.platform == "darwin" else "lo"}
-PATIENCE_SECONDS = 300
-
-
-def wait_for(condition, pause=0.02):
-    deadline = time.monotonic() + PATIENCE_SECONDS
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(pause)
 
 
 class Job:

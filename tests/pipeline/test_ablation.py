@@ -2,11 +2,9 @@
 
 import json
 import shlex
-import subprocess
 from dataclasses import replace
 
 import numpy as np
-import psutil
 import pytest
 from dvc.utils.hydra import apply_overrides
 
@@ -20,7 +18,8 @@ from pipeline.profiles import build_profile
 from pipeline.profiles.params_file import write_params
 from pipeline.runtime.settings import parse, read_params
 from pipeline.stages.check import AllSettings
-from tests.pipeline.projects import environment, run
+from tests.pipeline.processes import Job
+from tests.pipeline.projects import run
 from tests.pipeline.trees import write_kitti
 
 ROW = {row.name: row for row in ROWS}
@@ -127,7 +126,6 @@ def test_mistakes_are_refused_by_name(tmp_path):
 
 def test_the_printed_commands_are_the_rows_options(tmp_path, monkeypatch, capsys):
     plan = plan_of(tmp_path, "demo")
-    (tmp_path / "dvc.yaml").touch()
     monkeypatch.chdir(tmp_path)
     ablate(["delta-real", "FixSyn"], 1, commands=True)
     _, command, skipped = capsys.readouterr().out.splitlines()
@@ -141,16 +139,6 @@ def test_seeds_give_a_mean_and_a_deviation_and_a_collapse_is_marked():
     line = Line(ROW["ss"], results, None)
     assert line.cells("t") == ["0.200 ± 0.100", "0.115", "", "", "", "3"]
     assert line.note == "collapsed to a constant (seed 1)"
-
-
-def kill_at(folder, text, *command):
-    """With all its children, as soon as it prints `text`."""
-    options = {"cwd": folder, "env": environment(), "stderr": subprocess.PIPE, "text": True}
-    with subprocess.Popen(command, **options) as process:
-        assert any(text in line for line in process.stderr)
-        parent = psutil.Process(process.pid)
-        for member in (parent, *parent.children(recursive=True)):
-            member.kill()
 
 
 def workspace(folder):
@@ -176,7 +164,8 @@ def test_an_ablation_survives_a_kill_a_crash_and_a_collapse(project):
         losses.write(SABOTAGE)
     before = workspace(project)
     command = ("fathom", "ablate", "ss", "pt-ss-l1", "ours-l1", "delta-real")
-    kill_at(project, "[2/3]", *command)
+    with Job(project, *command) as job:
+        job.freeze_when(lambda: b"[2/3]" in job.log.read_bytes())
     output = run(project, *command, check=False)
 
     assert "[1/2] pt-ss-l1" in output and "ours-l1: failed" in output.splitlines()[-1]

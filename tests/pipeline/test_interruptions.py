@@ -9,8 +9,9 @@ from PIL import Image
 
 from pipeline.models.card import digest_model
 from tests.pipeline.conftest import Walk
-from tests.pipeline.processes import PATIENCE_SECONDS, Job, wait_for
+from tests.pipeline.processes import Job
 from tests.pipeline.projects import commit, copy_checkout, copy_project, run
+from tests.waiting import PATIENCE_SECONDS, wait_for
 
 pytestmark = pytest.mark.slow
 
