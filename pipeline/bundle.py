@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import argparse
 import shutil
 import sys
 from pathlib import Path
@@ -34,7 +35,9 @@ def bundle(trained: Path, folder: Path) -> None:
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(prog="python -m pipeline.bundle")
+    parser.add_argument("model", type=Path)
     try:
-        bundle(Path(sys.argv[1]), BUNDLED)
+        bundle(parser.parse_args().model, BUNDLED)
     except Refusal as refusal:
         sys.exit(f"error: {refusal}")

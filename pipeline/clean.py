@@ -16,6 +16,7 @@ from blender_gen.errors import Refusal
 from blender_gen.folder import foreign_names, read_manifest, render_lock
 from blender_gen.recipe import default_folder, pixel_settings
 from blender_gen.work import work_folder, work_lock
+from pipeline.data.packed import INDEX
 from pipeline.runtime.files import bytes_in
 from pipeline.runtime.settings import parse, read_params, user_file
 from pipeline.search.taught import taught_folder
@@ -35,7 +36,7 @@ _COPIES = Path(".dvc/tmp/exps")
 _KEY = "[0-9a-f]{16}"
 _UNFINISHED = r"\.\d+\."  # what `atomic` puts before a name
 _SAFETENSORS_SCRATCH = r"\.tmp\w{6}"
-_PACKED = rf"({_UNFINISHED})?((frames|motion)-\d+\.safetensors|index\.json)|{_SAFETENSORS_SCRATCH}"
+_PACKED = rf"({_UNFINISHED})?((frames|motion)-\d+\.safetensors|{INDEX})|{_SAFETENSORS_SCRATCH}"
 
 
 def clean_work(dry_run: bool = False, renders: bool = False) -> None:
@@ -129,7 +130,7 @@ def _stale_features() -> list[Path]:
 
 def _ingestion_leftovers(current: AllSettings, waiting: list[AllSettings]) -> Iterator[Path]:
     """Nothing, while any outside data has yet to be packed."""
-    packed = all(Path("data", name, "index.json").exists() for name in current.data)
+    packed = all(Path("data", name, INDEX).exists() for name in current.data)
     if packed and all(settings.data in (current.data, {}) for settings in waiting):
         yield from _named(work_folder() / "video", rf"{_KEY}\.(json|rgb)")
         yield from _packed_sets(work_folder() / "packing")

@@ -16,6 +16,7 @@ from pipeline.geometry.camera import Camera
 from pipeline.geometry.motion import Motion
 
 FORMAT = 1
+INDEX = "index.json"  # written last, so a folder that has it is whole
 Record = dict[str, np.ndarray]
 
 
@@ -56,7 +57,7 @@ class Shards:
 class PackedSet:
     def __init__(self, folder: Path) -> None:
         try:
-            index = json.loads((folder / "index.json").read_bytes())
+            index = json.loads((folder / INDEX).read_bytes())
         except (OSError, ValueError):
             raise Refusal(f"{folder}: is not a packed data set; run `dvc repro`") from None
         if index["format"] > FORMAT:

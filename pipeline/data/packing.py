@@ -15,7 +15,8 @@ from safetensors import safe_open
 from safetensors.numpy import save_file
 
 from blender_gen.errors import Refusal
-from pipeline.data.packed import FORMAT, Record, Shards
+from blender_gen.pools import cores
+from pipeline.data.packed import FORMAT, INDEX, Record, Shards
 from pipeline.data.samples import Frame, Source
 from pipeline.geometry.motion import solve_motion
 from pipeline.geometry.tracking import track
@@ -56,7 +57,7 @@ def pack(source: Source, folder: Path) -> None:
         "moving": _holding(motion, "rays"),
     }
     digest = digest_values(index, [_notes(path)["digest"] for path in (*frames, *motion)])
-    write_json(folder / "index.json", {**index, "digest": digest})
+    write_json(folder / INDEX, {**index, "digest": digest})
 
 
 def _frame_record(frame: Frame) -> Record:
@@ -73,7 +74,7 @@ def _write(shards: Shards, kind: str, count: int, make: Callable[[int], Record])
     """Each shard is written while the next is being made, so two are in memory at most."""
     firsts = range(0, count, shards.length)
     bar = progress(f"Packing {kind}", total=count, disable=not count)
-    with bar, ThreadPoolExecutor(os.cpu_count()) as makers, ThreadPoolExecutor(1) as writer:
+    with bar, ThreadPoolExecutor(cores()) as makers, ThreadPoolExecutor(1) as writer:
         writing = writer.submit(lambda: None)
         for first in firsts:
             indices = range(first, min(first + shards.length, count))

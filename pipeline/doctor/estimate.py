@@ -14,7 +14,7 @@ from pathlib import Path
 from blender_gen.dataset import render_dataset
 from blender_gen.pools import chosen_pool, default_workers
 from pipeline.data.body_kit import ensure_body_kit
-from pipeline.data.packed import PackedSet
+from pipeline.data.packed import INDEX, PackedSet
 from pipeline.runtime.gpu import training_hardware
 from pipeline.runtime.settings import NO_SOURCE
 from pipeline.search.course import Course
@@ -103,7 +103,7 @@ def _samples(settings: AllSettings, source: str) -> float:
     if wanted := settings.render.get(source):
         return wanted.count * max(1, wanted.frames - 2)
     folder = Path("data", source)
-    return PackedSet(folder).count if (folder / "index.json").exists() else math.inf
+    return PackedSet(folder).count if (folder / INDEX).exists() else math.inf
 
 
 def small_model_seconds(settings: AllSettings) -> dict[str, float]:

@@ -16,6 +16,7 @@ import numpy as np
 
 from blender_gen import srgb
 from blender_gen.pinhole import FULL_FRAME_DIAGONAL_MM
+from blender_gen.pools import cores
 from pipeline.geometry.camera import Camera
 from pipeline.inference.defocus import defocus, sharp_share
 
@@ -82,7 +83,7 @@ def bokeh(image: np.ndarray, depth: np.ndarray, lens: ThinLens) -> np.ndarray:
 
 def _by_bands(rows: int, work: Callable[[slice], np.ndarray]) -> list[np.ndarray]:
     bands = (slice(top, top + _BAND_CELLS) for top in range(0, rows, _BAND_CELLS))
-    with ThreadPoolExecutor(cv2.getNumberOfCPUs()) as pool:
+    with ThreadPoolExecutor(cores()) as pool:
         return list(pool.map(work, bands))
 
 

@@ -95,7 +95,7 @@ def _walk(width: int, height: int) -> Source:
     """A camera stepping sideways past three bands of texture, each at its own depth."""
     noise = np.random.default_rng(0).integers(0, 256, (height // 4, width // 4, 3), np.uint8)
     texture = cv2.resize(noise, (width, height), interpolation=cv2.INTER_CUBIC)
-    camera = Camera(width, width, (width - 1) / 2, (height - 1) / 2, width, height)
+    camera = Camera.from_focal_px(width, width, height)
     shifts = np.array([1, 3, 6])[np.arange(height) * 3 // height] * (width // SMALLEST_SCENE)
     depth = np.repeat(shifts.max() / shifts[:, None], width, axis=1).astype(np.float32)
 

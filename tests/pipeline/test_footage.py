@@ -96,7 +96,7 @@ def test_an_iphones_focal_length_is_found_in_its_track(tmp_path, value, kind):
     assert quicktime.read_focal_35mm(tmp_path / "a.mov") == 27
 
 
-@settings(derandomize=True, deadline=None, max_examples=150)
+@settings(max_examples=150)
 @given(length=st.integers(1, 500), at=st.integers(0, 499), byte=st.integers(0, 255))
 def test_damaged_metadata_never_raises(tmp_path_factory, length, at, byte):
     data, path = bytearray(iphone_boxes()), tmp_path_factory.getbasetemp() / "damaged.mov"

@@ -192,19 +192,23 @@ def test_an_experiment_in_a_temporary_copy_renders_nothing_anew(project):
     assert "longer" in run(project, "dvc", "exp", "list")
 
 
+def installed_files(site):
+    paths = (path for name in PACKAGES for path in (site / name).rglob("*") if path.is_file())
+    return {path.relative_to(site): path.read_bytes() for path in paths}
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize("origin", ["wheel", "git"])
-def test_an_installed_copy_runs_the_same_graph(origin, smoke, tmp_path):
+def test_an_installed_copy_runs_the_same_graph(smoke, tmp_path):
     source = copy_checkout(tmp_path / "source")
     commit(source)
-    package = f"git+{source.as_uri()}"
-    if origin == "wheel":
-        run(tmp_path, "pip", "wheel", "--no-deps", source)
-        package = next(tmp_path.glob("*.whl"))
+    run(tmp_path, "pip", "wheel", "--no-deps", source)
     # A new environment with Fathom alone in it, which borrows this one's libraries.
     run(tmp_path, "python", "-m", "venv", "env")
     tools, site = tmp_path / "env/bin", next(tmp_path.glob("env/lib/*/site-packages"))
-    run(tmp_path, tools / "pip", "install", "--no-deps", package)
+    install = (tools / "pip", "install", "--no-deps", "--no-compile")
+    run(tmp_path, *install, next(tmp_path.glob("*.whl")))
+    run(tmp_path, *install, "--target", "from_git", f"git+{source.as_uri()}")
+    assert installed_files(tmp_path / "from_git") == installed_files(site)
     (site / "libraries.pth").write_text(str(Path(pytest.__file__).parents[1]))
     (tools / "dvc").symlink_to(BIN / "dvc")
     shutil.rmtree(source)

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
 from blender_gen.errors import Refusal
+from blender_gen.pools import cores
 from pipeline.data.cameras import CameraChoice
 from pipeline.data.samples import Frame
 from pipeline.data.video.clips import Clip, Unusable, find_clips
@@ -75,7 +75,7 @@ class Ingestion:
         return usable
 
     def _outcomes(self, clips: list[Clip]) -> Iterator[Ingested | Unusable]:
-        with ThreadPoolExecutor(os.cpu_count()) as pool:
+        with ThreadPoolExecutor(cores()) as pool:
             yield from pool.map(self._attempt, clips)
 
     def _attempt(self, clip: Clip) -> Ingested | Unusable:

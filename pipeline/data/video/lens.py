@@ -39,7 +39,7 @@ def known_lens(footage: Footage, choice: CameraChoice) -> Lens | None:
 def estimated_lens(footage: Footage, estimate: FocalEstimate | None) -> Lens:
     if estimate is None:
         cause = "has no recorded focal length, and its motion does not determine one"
-        remedy = "state its field of view (fov), or put a calibration file beside it"
+        remedy = "state its field of view (--fov, or video.fov), or put a calibration beside it"
         raise Refusal(f"{footage.clip.path}: {cause}; {remedy}")
     camera = Camera.from_focal_px(estimate.focal, *footage.size)
     return Lens(Calibration(camera), f"estimated from its motion (±{estimate.uncertainty:.0%})")

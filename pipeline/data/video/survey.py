@@ -19,7 +19,9 @@ from pipeline.geometry.focal import FocalEstimate, estimate_focal
 from pipeline.geometry.resize import resize_image, shrunk
 from pipeline.runtime.code import source_files
 from pipeline.runtime.files import atomic, digest_files, digest_values
+from pipeline.runtime.progress import progress
 
+QUIET_SECONDS = 5  # a clip that is read sooner shows no progress
 FOCAL_WINDOWS, FOCAL_WINDOW_KEYS, FOCAL_PIXELS = 3, 12, PIXELS
 
 
@@ -84,8 +86,9 @@ def _survey(footage: Footage, lens: Calibration | None, parallax: float, store: 
         return lens.undistort(image) if lens else image
 
     selector = Selector(parallax, picture)
+    moments = progress(footage.clip.name, footage.moments(), unit="frame", delay=QUIET_SECONDS)
     with atomic(store.path) as scratch, scratch.open("wb") as file:
-        file.writelines(image.tobytes() for image in selector.choose(footage.moments()))
+        file.writelines(image.tobytes() for image in selector.choose(moments))
     estimate = _estimate_focal(selector.keys, store, footage.size)
     return Survey(selector.keys, dict(selector.dropped().most_common()), footage.damage, estimate)
 
