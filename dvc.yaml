@@ -39,6 +39,7 @@ stages:
         - renders/${key}
         - blender_gen/errors.py
         - blender_gen/pinhole.py
+        - blender_gen/pools.py
         - blender_gen/work.py
         - pipeline/data/depth_files.py
         - pipeline/data/images.py
@@ -77,6 +78,7 @@ stages:
         - blender_gen/calibration.py
         - blender_gen/errors.py
         - blender_gen/pinhole.py
+        - blender_gen/pools.py
         - blender_gen/srgb.py
         - blender_gen/work.py
         - pipeline/data/augment.py
@@ -390,6 +392,7 @@ stages:
         - pipeline/runtime/device.py
         - pipeline/runtime/files.py
         - pipeline/runtime/memory.py
+        - pipeline/runtime/orphans.py
         - pipeline/runtime/progress.py
         - pipeline/runtime/settings.py
         - pipeline/runtime/team.py

@@ -1,4 +1,4 @@
-# Written by `fathom profile demo` (checksum aaa4c3e3818c09dd). Edit it freely.
+# Written by `fathom profile demo` (checksum 30a2e2b161d319bc). Edit it freely.
 
 # The sets to render. Each becomes a source of its name.
 render:
@@ -222,7 +222,7 @@ search:
     # Of the Muon optimiser, whose rates are some twenty times Adam's.
     lr: 0.02
     weight_decay: 0.05
-    # Weight of the differences between neighbours, beside the error of log depth itself.
+    # Weight of the differences between neighbours, beside the relative error itself.
     edges: 1.0
     seed: 0
     # Of a trial's pictures.

@@ -14,6 +14,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from benchmarks.inference import SIZE, SMALL
 from pipeline.data.packed import PackedSet
 from pipeline.evaluation.protocols import mean_scores
 from pipeline.evaluation.scoring import score_model
@@ -34,7 +35,6 @@ from pipeline.training.loop import Objective, train
 from pipeline.training.monitor import ProgressBar
 from pipeline.training.schedule import Schedule
 
-SMALL, SIZE = Path("models/small"), (640, 192)
 RESNET = {"batch": 4, "lr": 5e-4, "weight_decay": 0.0}  # with Adam, which suits trained weights
 TIMED_STEPS = 20
 
@@ -49,8 +49,9 @@ class ResNetStudent(Student):
         assert isinstance(self.model.decoder, PyramidDecoder)
         return list(self.model.decoder.heads)
 
-    def logits(self, image: Tensor) -> list[Tensor]:
-        return self.model.decoder(image, self.model.encoder(image))
+    def logits(self, image: Tensor, sharp: int) -> list[Tensor]:
+        scales = self.model.decoder(image, self.model.encoder(image))
+        return [scales[0][:sharp], *scales]
 
     def optimiser(self, schedule: Schedule) -> torch.optim.Optimizer:
         return Objective.optimiser(self, schedule)

@@ -97,6 +97,16 @@ def differences(error: Tensor, known: Tensor) -> Tensor:
     return total / GRADIENT_SCALES
 
 
+def relative_error(log_error: Tensor, surface: Tensor) -> Tensor:
+    """AbsRel, from the error in log inverse depth. In doubt it prefers the nearer depth.
+
+    Gross errors and sky stay in logs.
+    """
+    too_far = -log_error
+    relative = too_far.clamp(max=1).expm1().abs() + math.e * (too_far - 1).relu()
+    return torch.where(surface, relative, too_far.abs())
+
+
 def gradient(pair: Comparison) -> Tensor:
     return differences((pair.shape - pair.aligned) / pair.median, pair.known)
 
@@ -114,10 +124,7 @@ def aligned_log(pair: Comparison) -> Tensor:
 
 
 def aligned_relative(pair: Comparison) -> Tensor:
-    """AbsRel itself, which in doubt prefers the nearer depth. Gross errors and sky stay in logs."""
-    too_far = -pair.aligned_log_error
-    relative = too_far.clamp(max=1).expm1().abs() + math.e * (too_far - 1).relu()
-    return masked_mean(torch.where(pair.surface, relative, too_far.abs()), pair.known).mean()
+    return masked_mean(relative_error(pair.aligned_log_error, pair.surface), pair.known).mean()
 
 
 def shared_scale(pair: Comparison) -> Tensor:

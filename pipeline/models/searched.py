@@ -100,7 +100,8 @@ class SearchedDecoder(nn.Module):
             nn.init.zeros_(self.detail.weight)
 
     def forward(self, image: Tensor, features: list[Tensor]) -> list[Tensor]:
-        return [self.logits(image, self.decode(features)[0])]
+        finest = self.decode(features)[0]
+        return [self.spread(self.head(finest), finest, image.shape[2:])]
 
     def decode(self, features: list[Tensor]) -> list[Tensor]:
         """What each scale's head reads, the finest first."""
@@ -116,12 +117,11 @@ class SearchedDecoder(nn.Module):
             return functional.interpolate(self.ups[level](coarse), size)
         return self.ups[level](functional.interpolate(coarse, size))
 
-    def logits(self, image: Tensor, finest: Tensor) -> Tensor:
-        """fp32 (B, 1, H, W), at the image's size."""
-        logits, stride = self.head(finest), self.layout.stride
+    def spread(self, cells: Tensor, finest: Tensor, size: torch.Size) -> Tensor:
+        """The head's logits for the cells, to fp32 (B, 1, H, W) logits for the pixels."""
         if self.detail is None:
-            return logits
-        smooth = functional.interpolate(logits, scale_factor=stride, mode="bilinear")
+            return cells
+        stride, (height, width) = self.layout.stride, size
+        smooth = functional.interpolate(cells, scale_factor=stride, mode="bilinear")
         logits = smooth + functional.pixel_shuffle(self.detail(finest), stride)
-        height, width = image.shape[2:]
         return logits if logits.shape[2:] == (height, width) else logits[..., :height, :width]

@@ -69,7 +69,7 @@ class Course(Settings):
     """Of the Muon optimiser, whose rates are some twenty times Adam's."""
     weight_decay: NonNegativeFloat = 0.05
     edges: NonNegativeFloat = 1.0
-    """Weight of the differences between neighbours, beside the error of log depth itself."""
+    """Weight of the differences between neighbours, beside the relative error itself."""
     seed: NonNegativeInt = 0
 
     @property

@@ -46,7 +46,7 @@ def insert(picture: Picture, other: Picture, rng: np.random.Generator) -> None:
     arriving = other[1][:, there]
     in_front = (arriving > 0) & (arriving < CLEARLY_NEARER * picture[1][:, here])
     for own, theirs in zip(picture, other, strict=True):
-        own[:, here][in_front] = theirs[:, there][in_front]
+        cv2.copyTo(theirs[:, there], in_front.view(np.uint8), own[:, here])
 
 
 def repaint(picture: Picture, other: Picture, rng: np.random.Generator) -> None:
@@ -61,4 +61,4 @@ def repaint(picture: Picture, other: Picture, rng: np.random.Generator) -> None:
     rows, columns = max(1, round(height / rng.uniform(2, 3))), max(1, width // 5)
     patch = other[0][:rows, _strip(width, columns, rng)]
     texture = cv2.copyMakeBorder(patch, 0, height, 0, span, cv2.BORDER_REFLECT)[:height, :span]
-    image[:, side][chosen] = texture[chosen]
+    cv2.copyTo(texture, chosen.view(np.uint8), image[:, side])

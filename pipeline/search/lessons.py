@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
-import torch
 
 from blender_gen.errors import Refusal
 from pipeline.data import augment
@@ -16,7 +15,7 @@ from pipeline.data.samples import Frame
 from pipeline.models.card import Architecture
 from pipeline.search.course import Lessons
 from pipeline.search.disguises import insert, relit, repaint, splice
-from pipeline.training.batches import LabelBatch, Sampling
+from pipeline.training.batches import LabelBatch, Sampling, for_canonical_lens, take_turns
 
 HELD_OUT_SHARE = 0.2
 SENSOR_SHARE = 0.3  # of the views; it costs as much as the rest of the augmentation
@@ -65,19 +64,16 @@ class Views:
         frame = part.source.frame(self.sampling.pick(own_position, part.frames)[0])
         size = self.architecture.size
         frame = self._augment(frame, rng) if self.augmented else augment.fit(frame, size)
-        assert frame.depth is not None
-        depth = frame.depth[None] / np.float32(self.architecture.lens_factor(frame.camera))
-        return LabelBatch(torch.from_numpy(frame.image), torch.from_numpy(depth))
+        return for_canonical_lens(frame, self.architecture)
 
     def source_of(self, position: int) -> tuple[Part, int]:
         """Interleaves the parts by their shares, and says how many each has given before."""
         left = 1.0
         for part in self.parts[:-1]:
-            share, left = part.share / left, left - part.share
-            given = int(position * share)
-            if int((position + 1) * share) > given:
-                return part, given
-            position -= given
+            chosen, position = take_turns(position, part.share / left)
+            if chosen:
+                return part, position
+            left -= part.share
         return self.parts[-1], position
 
     def _augment(self, frame: Frame, rng: np.random.Generator) -> Frame:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 import torch
@@ -12,7 +12,7 @@ from torch.nn import functional
 from torch.optim.swa_utils import update_bn
 from torch.utils.data import default_collate
 
-from pipeline.losses.labelled import differences
+from pipeline.losses.labelled import differences, relative_error
 from pipeline.losses.masked import masked_mean
 from pipeline.models.card import Architecture, Card
 from pipeline.models.depth import DepthModel
@@ -27,6 +27,7 @@ from pipeline.training.muon import Muon
 from pipeline.training.schedule import Schedule
 
 LOG_FLOOR = 0.1  # of the mean inverse depth: keeps the sky from dominating a log error
+SHARP_SHARE = 0.25  # of a batch. The loss on every pixel costs more than the network does
 COARSE_WEIGHT = 0.5  # of all the coarser heads together
 DETAIL_LR = 0.1  # at the full rate, its steps would draw the grid of cells into the depth
 START_PICTURES, SETTLING_BATCHES = 16, 32
@@ -97,26 +98,38 @@ class Student(Objective):
         ]
         return Muon(groups, schedule.weight_decay)
 
-    def logits(self, image: Tensor) -> list[Tensor]:
-        finest, *coarser = self.decoder.decode(self.model.encoder(image))
-        others = [head(scale) for head, scale in zip(self.coarse_heads, coarser, strict=True)]
-        return [self.decoder.logits(image, finest), *others]
+    def logits(self, image: Tensor, sharp: int) -> list[Tensor]:
+        """For the pixels of the first `sharp` pictures, then from each head, the finest first."""
+        decoded = self.decoder.decode(self.model.encoder(image))
+        heads = (self.decoder.head, *self.coarse_heads)
+        cells = [head(scale) for head, scale in zip(heads, decoded, strict=True)]
+        return [self.decoder.spread(cells[0][:sharp], decoded[0][:sharp], image.shape[2:]), *cells]
 
     def losses(self, batch: LabelBatch) -> dict[str, Tensor]:
         with self.hardware.autocast():
-            logits = self.logits(as_images(batch.image))
-        known = batch.depth > 0
-        label = 1 / batch.depth.clamp(*self.model.card.architecture.depth_range)
-        floor = LOG_FLOOR * masked_mean(label, known)
-        target = torch.where(known, (label + floor).log(), torch.nan)
-        errors = [self._error(scale, target, floor) for scale in logits]
-        finest, *coarser = (masked_mean(error.abs(), known).mean() for error, known in errors)
-        terms = {"depth": finest, "edges": differences(*errors[0])}
-        total = finest + self.course.edges * terms["edges"]
-        return {"total": total + COARSE_WEIGHT * sum(coarser) / max(1, len(coarser)), **terms}
+            logits = self.logits(as_images(batch.image), math.ceil(SHARP_SHARE * len(batch.image)))
+        sparse = batch.depth[..., ::4, ::4]
+        floor = LOG_FLOOR * masked_mean(self._inverse_label(sparse), sparse > 0)
+        errors = [self._error(scale, batch.depth, floor) for scale in logits]
+        pixels, finest, *coarser = (error.relative() for error in errors)
+        depth = torch.lerp(finest, pixels, SHARP_SHARE)
+        edges = differences(errors[0].log, errors[0].label > 0)
+        coarse = sum(coarser) / max(1, len(coarser))
+        total = depth + self.course.edges * edges + COARSE_WEIGHT * coarse
+        return {"total": total, "depth": depth, "edges": edges}
 
-    def _error(self, logits: Tensor, target: Tensor, floor: Tensor) -> tuple[Tensor, Tensor]:
-        """In log inverse depth at the size of `logits`, and where it is known."""
-        target = functional.interpolate(target, logits.shape[2:], mode="nearest-exact")
-        predicted = (self.model.inverse_depth(logits.sigmoid()) + floor).log()
-        return predicted - target.nan_to_num(), ~target.isnan()
+    def _inverse_label(self, label: Tensor) -> Tensor:
+        return 1 / label.clamp(*self.model.card.architecture.depth_range)
+
+    def _error(self, logits: Tensor, label: Tensor, floor: Tensor) -> _Error:
+        label = functional.interpolate(label[: len(logits)], logits.shape[2:], mode="nearest-exact")
+        predicted, floor = self.model.inverse_depth(logits.sigmoid()), floor[: len(logits)]
+        return _Error(((predicted + floor) / (self._inverse_label(label) + floor)).log(), label)
+
+
+class _Error(NamedTuple):
+    log: Tensor  # (B, 1, h, w), of inverse depth
+    label: Tensor  # at the same size
+
+    def relative(self) -> Tensor:
+        return masked_mean(relative_error(self.log, self.label.isfinite()), self.label > 0).mean()

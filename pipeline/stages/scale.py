@@ -40,8 +40,7 @@ def arguments(params: Params) -> tuple[Scaling, Inputs, Path, Path]:
 def run(settings: Scaling, inputs: Inputs, out_dir: Path, report_dir: Path) -> None:
     torch.manual_seed(settings.seed)
     model = load_model(inputs.model)
-    wanted = settings.head == "mean_ratio" or (settings.head == "scalenet" and settings.steps)
-    history = _fit(model, settings, inputs) if wanted else []
+    history = _fit(model, settings, inputs) if settings.gives_metres else []
     if member().writes:
         write_curves(history, report_dir / "curves.csv")
         save_model(model, out_dir)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -16,6 +16,7 @@ from torch.utils.data import default_collate
 from blender_gen.errors import Refusal
 from pipeline.data import augment
 from pipeline.data.packed import PackedSet
+from pipeline.data.samples import Frame
 from pipeline.geometry.camera import Camera
 from pipeline.geometry.motion import Motion
 from pipeline.geometry.movers import still_pixels
@@ -42,7 +43,7 @@ class LabelBatch(NamedTuple):
 
 def as_images(pixels: Tensor) -> Tensor:
     """(B, H, W, 3) uint8 to (B, 3, H, W) in 0..1, laid out channels last."""
-    return pixels.permute(0, 3, 1, 2) / 255
+    return pixels.permute(0, 3, 1, 2).float().div_(255)
 
 
 @dataclass(frozen=True)
@@ -139,9 +140,8 @@ class LabelBatches:
         share = self.sampling.mixed_share if self.sets[1:] else 0
         views = []
         for position in self.sampling.positions(step):
-            mixed = int(position * share)  # how many came from the second set before this one
-            second = int((position + 1) * share) > mixed
-            labelled, own = (self.sets[1], mixed) if second else (self.sets[0], position - mixed)
+            second, own = take_turns(position, share)
+            labelled = self.sets[second]
             views.append(self.view(labelled, *self.sampling.pick(own, labelled.trainable)))
         return default_collate(views)
 
@@ -157,6 +157,16 @@ class LabelBatches:
             image = cv2.transform(image, augment.draw_jitter(rng, image))
         if effects and not (self.half_clean and sample % 2):
             image = augment.through_sensor(rng, image)
-        assert frame.depth is not None
-        depth = frame.depth[None] / np.float32(self.architecture.lens_factor(frame.camera))
-        return LabelBatch(torch.from_numpy(image), torch.from_numpy(depth))
+        return for_canonical_lens(replace(frame, image=image), self.architecture)
+
+
+def take_turns(position: int, share: float) -> tuple[bool, int]:
+    """Whether `position` falls to the side that has `share`, and its number within its side."""
+    given = int(position * share)
+    return (True, given) if int((position + 1) * share) > given else (False, position - given)
+
+
+def for_canonical_lens(frame: Frame, architecture: Architecture) -> LabelBatch:
+    assert frame.depth is not None
+    depth = frame.depth[None] / np.float32(architecture.lens_factor(frame.camera))
+    return LabelBatch(torch.from_numpy(frame.image), torch.from_numpy(depth))

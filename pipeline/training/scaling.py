@@ -19,6 +19,10 @@ class Scaling(Schedule):
     error_power: Annotated[float, Field(ge=1)] = 1.0
     """ScaleNet's loss is the error of the log factor, to this power."""
 
+    @property
+    def gives_metres(self) -> bool:
+        return self.head == "mean_ratio" or (self.head == "scalenet" and self.steps > 0)
+
     @model_validator(mode="after")
     def _check_source(self) -> Scaling:
         if self.head != "none" and self.source == NO_SOURCE:

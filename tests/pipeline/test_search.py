@@ -297,13 +297,17 @@ def distilled(layout_file, school, folder, steps):
     return folder / "small"
 
 
-def test_a_student_learns_metres_from_labels(packed, walk, tmp_path):
+def test_a_student_learns_metres_from_labels_and_its_exported_file_agrees(packed, walk, tmp_path):
     school = School(Lessons(labelled="pairs", zoom=1, mixing=0), data=packed)
     model = distilled(space.bundled_file("compact"), school, tmp_path, 60)
     frame = walk.frame(2, labelled=True)
     depth = Predictor.open(model).predict(frame.image, frame.camera).depth
     assert np.median(depth[frame.depth == 2]) == pytest.approx(2, rel=0.15)
     assert np.median(depth[frame.depth == 4]) == pytest.approx(4, rel=0.15)
+    export_model(model, tmp_path / "small.onnx", (128, 96))
+    runtimes = (Predictor.open(model), Exported(tmp_path / "small.onnx"))
+    ours, exported = (it.predict_coarse(frame.image, frame.camera).depth for it in runtimes)
+    assert np.abs(exported / ours - 1).max() < 1e-3
 
 
 def test_a_student_inherits_its_teachers_licences_and_needs_its_metres(packed, untrained, tmp_path):
@@ -319,12 +323,10 @@ def test_a_student_inherits_its_teachers_licences_and_needs_its_metres(packed, u
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["lidnas-n", "lidnas-k", "lidnas-s"])
-def test_a_published_network_trains_and_exports(name, packed, walk, tmp_path):
+def test_a_published_network_trains(name, packed, walk, tmp_path):
     inputs = distil.Inputs(space.bundled_file(name), NETWORK, School(LESSONS, data=packed))
     distil.run(Course(steps=2, batch=1), inputs, tmp_path / "model", tmp_path)
-    export_model(tmp_path / "model", tmp_path / "model.onnx", (128, 96))
-    frame = walk.frame(0)
-    runtimes = (Predictor.open(tmp_path / "model"), Exported(tmp_path / "model.onnx"))
-    ours, exported = (it.predict_coarse(frame.image, frame.camera).depth for it in runtimes)
-    # A hundred barely trained layers magnify rounding errors a millionfold.
-    assert np.corrcoef(exported.ravel(), ours.ravel())[0, 1] > 0.95
+    before = new_student(space.read_layout(inputs.layout), LESSONS.architecture(NETWORK), 0)
+    after = load_model(tmp_path / "model")
+    assert not any(map(torch.equal, before.encoder.parameters(), after.encoder.parameters()))
+    assert np.isfinite(Predictor(after).predict(walk.frame(0).image).depth).all()
