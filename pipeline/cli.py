@@ -136,9 +136,9 @@ def ablate(
     ] = False,
 ) -> None:
     """Run the paper's ablation as DVC experiments, and print the table."""
-    _require_project()
     from pipeline.ablation.command import ablate as run
 
+    _require_project()
     run(rows or [], seeds, commands)
 
 

@@ -63,6 +63,9 @@ ROWS = (
 )
 
 
+Run = tuple[Row, int]  # a row and a seed
+
+
 def choose_rows(names: Sequence[str]) -> list[Row]:
     """In the table's order; all of them if none is named."""
     known, wanted = [row.name for row in ROWS], [name.lower() for name in names]

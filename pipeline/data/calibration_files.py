@@ -61,15 +61,15 @@ class _Unsupported(Exception):
 def is_meant_as_calibration(path: Path) -> bool:
     """Other programs leave notes beside a clip too, and a prediction records another's camera.
 
-    A file that speaks of a lens counts even if it is faulty, so that it is refused and not ignored.
+    A file that is named for a camera, speaks of a lens or is empty counts even if it is faulty, so
+    that it is refused and not ignored.
     """
     if not path.is_file():
         return False
     content = path.read_bytes().replace(b"\0", b"")  # so that words show in UTF-16 too
-    is_colmap = path.suffix == ".txt"
-    return is_colmap or (
-        f'"{MADE_BY}"'.encode() not in content and bool(_CAMERA_WORDS.search(content))
-    )
+    if f'"{MADE_BY}"'.encode() in content:
+        return False
+    return path.stem in ("camera", "cameras") or not content or bool(_CAMERA_WORDS.search(content))
 
 
 def read_calibration(path: Path) -> Calibration:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import json
 import os
-from dataclasses import dataclass, fields
+from dataclasses import fields
+from functools import lru_cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -17,15 +18,21 @@ from pipeline.geometry.motion import Motion
 
 FORMAT = 1
 INDEX = "index.json"  # written last, so a folder that has it is whole
+OPEN_SHARDS = 16  # of each set; macOS allows a process 256 open files
 Record = dict[str, np.ndarray]
 
 
-@dataclass(frozen=True)
 class Shards:
     """Files of `length` records each, read one record at a time so that memory stays flat."""
 
-    folder: Path
-    length: int
+    def __init__(self, folder: Path, length: int) -> None:
+        self.folder, self.length = folder, length
+        # Parsing a header takes ten reads' time. Unlike a mapped file, these keep no pages.
+        self._open = lru_cache(OPEN_SHARDS)(partial(safe_open, framework="np", backend="pread"))
+
+    def __reduce__(self) -> tuple[type[Shards], tuple[Path, int]]:
+        """Another process opens the files for itself."""
+        return Shards, (self.folder, self.length)
 
     def path(self, kind: str, index: int) -> Path:
         return self.folder / f"{kind}-{index // self.length:05d}.safetensors"
@@ -46,8 +53,8 @@ class Shards:
     def _read(self, kind: str, index: int, wanted: list[str]) -> Record:
         path = self.path(kind, index)
         try:
-            with safe_open(path, "np") as shard:
-                return {field: shard.get_tensor(f"{index}.{field}") for field in wanted}
+            shard = self._open(path)
+            return {field: shard.get_tensor(f"{index}.{field}") for field in wanted}
         except (OSError, SafetensorError):
             raise Refusal(
                 f"{path}: is missing or damaged; delete its folder and run `dvc repro`"

@@ -24,7 +24,7 @@ from pipeline.runtime.files import atomic, digest_values, write_json
 from pipeline.runtime.progress import progress
 
 SHARD_BYTES = 256 << 20
-LONGEST_SHARD = 512  # records; a file's header is parsed for every read
+LONGEST_SHARD = 512  # records; opening a file parses its whole header
 
 
 def pack(source: Source, folder: Path) -> None:

@@ -6,7 +6,6 @@ import copy
 
 import cv2
 import numpy as np
-from scipy.linalg import block_diag
 
 MIN_POINTS = 30
 
@@ -104,7 +103,9 @@ class Bundle:
         depth_slope = (by_depth * error).sum(axis=(0, 2))
         coupling = np.einsum("vnc,vncp->vpn", by_depth, by_pose).reshape(-1, len(self.rays))
         by_view = by_pose.reshape(len(by_pose), -1, 6)
-        curvature = block_diag(*(rows.T @ rows for rows in by_view))
+        curvature = np.zeros((len(coupling),) * 2)
+        for first, rows in zip(range(0, len(coupling), 6), by_view, strict=True):
+            curvature[first : first + 6, first : first + 6] = rows.T @ rows
         damping = np.diag(1e-6 * curvature.diagonal() + 1e-9)  # nothing else fixes the scale
         reduced = curvature + damping - (coupling / depth_curvature) @ coupling.T
         slope = np.einsum("vnc,vncp->vp", error, by_pose).ravel()

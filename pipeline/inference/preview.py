@@ -61,9 +61,8 @@ def with_scale(prediction: Prediction, limits: tuple[float, float]) -> Image.Ima
     return picture
 
 
-def side_by_side(image: np.ndarray, depths: list[np.ndarray]) -> np.ndarray:
-    """The image, then each depth map of its size in its own range."""
-    return np.hstack([image, *(colourise(depth, depth_limits(depth)) for depth in depths)])
+def side_by_side(image: np.ndarray, depth: np.ndarray) -> np.ndarray:
+    return np.hstack([image, colourise(depth, depth_limits(depth))])
 
 
 def stacked(rows: list[np.ndarray]) -> np.ndarray:

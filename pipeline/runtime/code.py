@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 from pipeline.runtime.files import digest_files
@@ -21,12 +22,18 @@ def source_files(*modules: str) -> list[Path]:
         path = SOURCE_ROOT / f"{name.replace('.', '/')}.py"
         if name.split(".")[0] in PACKAGES and path not in found and path.is_file():
             found.add(path)
-            pending += _imports(path)
+            pending += _imported_by(path.read_bytes())
     return sorted(found)
 
 
-def _imports(path: Path) -> Iterator[str]:
-    for node in ast.walk(ast.parse(path.read_bytes())):
+@cache
+def _imported_by(source: bytes) -> tuple[str, ...]:
+    """Kept, since the stages share most of their files, and parsing them takes the time."""
+    return tuple(_imports(source))
+
+
+def _imports(source: bytes) -> Iterator[str]:
+    for node in ast.walk(ast.parse(source)):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom) and node.module:

@@ -69,9 +69,9 @@ class AllSettings(Settings):
 
     @property
     def _has_metres(self) -> bool:
-        last, head = self.stage2 if self.stage2.steps else self.stage1, self.stage3.head
+        last = self.stage2 if self.stage2.steps else self.stage1
         learnt = last.synthetic != NO_SOURCE and last.synthetic_loss.teaches_metres
-        return learnt or head == "mean_ratio" or (head == "scalenet" and self.stage3.steps > 0)
+        return learnt or self.stage3.gives_metres
 
     def _lesson_uses(self, *keys: str) -> dict[str, str]:
         return {f"lessons.{key}": getattr(self.lessons, key) for key in keys if self.searched}

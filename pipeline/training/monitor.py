@@ -57,7 +57,7 @@ class Previews:
         depths = [predictor.predict_coarse(image, None).depth for image in self.images]
         self.model.train()
         rows = [
-            side_by_side(resize_image(image, (depth.shape[1], depth.shape[0])), [depth])
+            side_by_side(resize_image(image, (depth.shape[1], depth.shape[0])), depth)
             for image, depth in zip(self.images, depths, strict=True)
         ]
         with atomic(self.path) as scratch:

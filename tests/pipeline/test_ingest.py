@@ -2,6 +2,7 @@
 
 import json
 import os
+import pickle
 import shutil
 import tracemalloc
 from dataclasses import asdict, replace
@@ -137,3 +138,9 @@ def test_100000_frames_make_a_few_hundred_files_in_bounded_memory(tmp_path):
     assert len(list(tmp_path.iterdir())) < 300
     assert peak < 10e6  # the pixels alone are 77 MB
     assert PackedSet(tmp_path).frame(99_999).image.shape == (16, 16, 3)
+
+
+def test_a_set_that_has_been_read_can_be_sent_to_another_process(packed):
+    pairs = PackedSet(packed / "pairs")
+    depth = pairs.frame(1).depth
+    assert np.array_equal(pickle.loads(pickle.dumps(pairs)).frame(1).depth, depth)

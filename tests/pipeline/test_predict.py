@@ -122,7 +122,8 @@ def test_a_photographs_result_is_no_calibration_for_a_clip(untrained, tmp_path, 
         ("a.json", '{"title": "a.mov", "creationTime": {"timestamp": "1"}}', False),
         ("a.yaml", "weather: fine", False),
         ("a.json", '{"FX": 900, "fy": 900', True),
-        ("camera.yml", "focal_length: 4.2", True),
+        ("a.yml", "focal_length: 4.2", True),
+        ("camera.yml", "lens: wide", True),
     ],
 )
 def test_a_note_beside_a_clip_is_passed_over_but_no_faulty_camera(tmp_path, name, text, counts):
