@@ -1,6 +1,6 @@
 # Real driving video, with rendered streets seen through the same camera.
 render:
-  synthetic: {scene: street, count: 300, size: 640x192}
+  synthetic: {scene: street, count: 900, size: 640x192}
   clips: null
   unseen: {scene: street, count: 20, size: 640x192}
 data:
@@ -15,7 +15,7 @@ stage2:
   video_ratio: 0.5
   synthetic_loss: {aligned_log: 0, aligned_relative: 1.5}
 stage3: {steps: 100}
-lessons: {size: 416x128, video: kitti_train, zoom: 1.7, tilt: 0.2, repaint: 0.4}
+lessons: {size: 320x96, video: kitti_train, zoom: 1.7, tilt: 0.2, repaint: 0.4}
 search:
   iterations: 10
   budget: {macs: 165M}
