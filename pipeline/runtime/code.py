@@ -22,18 +22,18 @@ def source_files(*modules: str) -> list[Path]:
         path = SOURCE_ROOT / f"{name.replace('.', '/')}.py"
         if name.split(".")[0] in PACKAGES and path not in found and path.is_file():
             found.add(path)
-            pending += _imported_by(path.read_bytes())
+            pending += _imported_by(path, path.read_bytes())
     return sorted(found)
 
 
 @cache
-def _imported_by(source: bytes) -> tuple[str, ...]:
+def _imported_by(path: Path, source: bytes) -> tuple[str, ...]:
     """Kept, since the stages share most of their files, and parsing them takes the time."""
-    return tuple(_imports(source))
+    return tuple(_imports(ast.parse(source, path)))
 
 
-def _imports(source: bytes) -> Iterator[str]:
-    for node in ast.walk(ast.parse(source)):
+def _imports(tree: ast.AST) -> Iterator[str]:
+    for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom) and node.module:
