@@ -1,4 +1,4 @@
-# Written by `fathom profile demo` (checksum 30a2e2b161d319bc). Edit it freely.
+# Written by `fathom profile demo` (checksum ff4532d91e98aff9). Edit it freely.
 
 # The sets to render. Each becomes a source of its name.
 render:
@@ -176,7 +176,7 @@ lessons:
   video_share: 0.125
   # The closest crop.
   zoom: 1.4
-  # How freely a crop slides up and down. Less suits a camera that is fixed to a car.
+  # How freely a crop slides up and down. 0 suits a camera that is fixed to a car.
   tilt: 1.0
   # The share of the pictures that get a strip of another, and that get things from another.
   mixing: 0.5
@@ -201,8 +201,8 @@ search:
   start: compact
   # A layout file of your own, in place of `start`.
   start_file: data/none
-  # The score without training: naswot (the paper's), swap or probe.
-  proxy: naswot
+  # The score without training: naswot (the paper's), contrast, swap or probe.
+  proxy: contrast
   # The weight of accuracy in a grade; the rest is for keeping to the budget.
   alpha: 0.6
   # Values to try in place of alpha, each in a search on a quarter of the frames.

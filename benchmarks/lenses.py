@@ -19,7 +19,7 @@ from pipeline.data.rendered import read_rendered
 from pipeline.inference.predictor import Predictor
 
 LENSES_MM, DISTANCES_M = (24, 70), (2.5, 3.5)
-SCENES, SIDE, SEED = 24, 320, 7  # no profile trains on this seed
+SCENES, SIDE, SEED = 64, 320, 8  # no profile trains on this seed
 SMALLEST_SHARE = 0.01  # of the picture
 
 
@@ -36,11 +36,11 @@ def ratios(predictor: Predictor, folder: Path) -> Iterator[float]:
                 yield float(np.median(depth[mask]) / truth)
 
 
-def compare(model: str) -> dict[int, dict[str, float]]:
+def compare(model: str, scenes: int = SCENES) -> dict[int, dict[str, float]]:
     ensure_body_kit()
     predictor, found = pipeline.load(model), {}
     for millimetres in LENSES_MM:
-        options = RenderOptions(count=SCENES, seed=SEED, camera=lens(millimetres, SIDE, SIDE))
+        options = RenderOptions(count=scenes, seed=SEED, camera=lens(millimetres, SIDE, SIDE))
         errors = np.array([*ratios(predictor, render_dataset(options))]) - 1
         found[millimetres] = {
             "people": len(errors),

@@ -15,11 +15,11 @@ stage2:
   video_ratio: 0.5
   synthetic_loss: {aligned_log: 0, aligned_relative: 1.5}
 stage3: {steps: 100}
-lessons: {size: 320x96, video: kitti_train, zoom: 1.7, tilt: 0.2, repaint: 0.4}
+lessons: {size: 320x96, video: kitti_train, video_share: 0.0625, zoom: 2.3, tilt: 0, repaint: 0.4}
 search:
   iterations: 10
-  budget: {macs: 165M}
+  budget: {macs: 100M}
   trial: {steps: 60, size: 160x48}
   final: {steps: 400, size: 320x96, pictures: 800}
-distil: {steps: 3500}
+distil: {steps: 6000, lr: 0.025}
 tests: [kitti_test, unseen]

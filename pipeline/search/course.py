@@ -37,7 +37,7 @@ class Lessons(Settings):
     zoom: Annotated[float, Field(ge=1, le=4)] = 1.4
     """The closest crop."""
     tilt: Share = 1.0
-    """How freely a crop slides up and down. Less suits a camera that is fixed to a car."""
+    """How freely a crop slides up and down. 0 suits a camera that is fixed to a car."""
     mixing: Share = 0.5
     """The share of the pictures that get a strip of another, and that get things from another."""
     repaint: Share = 0.0

@@ -78,7 +78,9 @@ class Views:
 
     def _augment(self, frame: Frame, rng: np.random.Generator) -> Frame:
         zoom = self.lessons.zoom ** (rng.random() ** 2)
-        centre = (rng.random(), 0.5 + self.lessons.tilt * (rng.random() - 0.5))
+        # A crop about the principal point leaves the horizon, and the ground's depth, on its row.
+        level = min(max((frame.camera.cy + 0.5) / frame.camera.height, 0), 1)
+        centre = (rng.random(), level + self.lessons.tilt * (rng.random() - level))
         frame = augment.fit(frame, self.architecture.size, zoom, centre)
         if rng.random() < 0.5:
             frame = augment.flip(frame)

@@ -24,16 +24,27 @@ def _codes(model: DepthModel, batch: LabelBatch, use: Callable[[Tensor], None]) 
     model(as_images(batch.image))
 
 
-def naswot(model: DepthModel, batch: LabelBatch) -> float:
-    """Mellor et al.: the log-determinant of the kernel of the pictures' activation codes."""
+def _kernel(model: DepthModel, batch: LabelBatch) -> Tensor:
+    """(B, B): how many units fire alike for each two pictures."""
     kernel = torch.eye(len(batch.image), dtype=torch.float64)  # finite even if pictures repeat
 
     def add(code: Tensor) -> None:
         signs = 2 * code.float() - 1
-        kernel.add_(((signs @ signs.T).double() + code.shape[1]) / 2)  # the units that agree
+        kernel.add_(((signs @ signs.T).double() + code.shape[1]) / 2)
 
     _codes(model, batch, add)
-    return float(kernel.logdet())
+    return kernel
+
+
+def naswot(model: DepthModel, batch: LabelBatch) -> float:
+    """Mellor et al.: the log-determinant of the kernel of the pictures' activation codes."""
+    return float(_kernel(model, batch).logdet())
+
+
+def contrast(model: DepthModel, batch: LabelBatch) -> float:
+    """NASWOT for each unit, in 0..1. NASWOT itself mostly counts units, which make a net slow."""
+    kernel = _kernel(model, batch)
+    return float(((kernel / kernel[0, 0]).logdet() / len(kernel)).exp())
 
 
 def swap(model: DepthModel, batch: LabelBatch) -> float:
@@ -65,4 +76,4 @@ def probe(model: DepthModel, batch: LabelBatch) -> float:
     return 1 / (float((other_x @ weights + y.mean() - other_y).abs().mean().nan_to_num()) + 1e-6)
 
 
-PROXIES = {proxy.__name__: torch.no_grad()(proxy) for proxy in (naswot, swap, probe)}
+PROXIES = {proxy.__name__: torch.no_grad()(proxy) for proxy in (naswot, contrast, swap, probe)}

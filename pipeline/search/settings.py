@@ -12,7 +12,7 @@ from pipeline.search.budget import Budget, Meter
 from pipeline.search.course import Course, Share
 from pipeline.search.space import Bundled, bundled_file, read_layout
 
-ProxyName = Literal["naswot", "swap", "probe"]
+ProxyName = Literal["naswot", "contrast", "swap", "probe"]
 
 
 class Plan(Settings):
@@ -50,8 +50,8 @@ class Search(Plan):
     """The first parent: compact, lidnas-n, lidnas-k, lidnas-s, or none for a random one."""
     start_file: str = NO_FILE
     """A layout file of your own, in place of `start`."""
-    proxy: ProxyName = "naswot"
-    """The score without training: naswot (the paper's), swap or probe."""
+    proxy: ProxyName = "contrast"
+    """The score without training: naswot (the paper's), contrast, swap or probe."""
     alpha: Share = 0.6
     """The weight of accuracy in a grade; the rest is for keeping to the budget."""
     alpha_grid: tuple[Share, ...] = ()

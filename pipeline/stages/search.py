@@ -38,7 +38,6 @@ def arguments(params: Params) -> tuple[Search, School, Architecture, Path, Path]
 
 def run(settings: Search, school: School, network: Architecture, out: Path, reports: Path) -> None:
     small = school.lessons.architecture(network)
-    settings.refuse_impossible_budget(small.size)
     meter = Meter(settings.budget, small.size)
     prepare = partial(prepare_trial, school.parts(), school.lessons, network)
     with trial_runner(*chosen_pool()) as runner:

@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 import torch
 
+from benchmarks import lenses
 from blender_gen.errors import Refusal
 from pipeline.bundle import bundle
 from pipeline.data.rendered import RENDERED
@@ -47,3 +48,10 @@ def test_the_packages_model_is_small_metric_and_from_renders_alone(tmp_path, mon
     assert card.unit == "metres"
     assert [name.partition(":")[0] for name in card.licences] == [RENDERED, "facebook/dinov2-small"]
     assert sum(path.stat().st_size for path in BUNDLED.iterdir()) <= 5e6
+
+
+@pytest.mark.slow
+def test_people_at_three_metres_are_placed_within_a_tenth_through_either_lens():
+    for found in lenses.compare("portrait", scenes=16).values():
+        assert found["people"] >= 4
+        assert found["median_error"] < 0.1

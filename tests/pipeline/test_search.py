@@ -175,6 +175,30 @@ def test_a_score_prefers_a_network_that_tells_pictures_apart(proxy, trial):
     assert score(COMPACT, varied) > score(COMPACT, alike) > 0
 
 
+def test_contrast_is_blind_to_size_and_sees_pictures_that_repeat(trial):
+    def score(proxy, batch):
+        return PROXIES[proxy](new_student(COMPACT, trial.architecture, 0), batch)
+
+    varied = trial.training.take(slice(16))
+    larger = varied._replace(image=varied.image.repeat(1, 4, 4, 1))
+    alike = varied._replace(image=varied.image[:2].repeat(8, 1, 1, 1))
+    assert score("naswot", larger) > score("naswot", varied) + 32  # 16 log(16) is 44
+    assert score("contrast", larger) == pytest.approx(score("contrast", varied), rel=0.3)
+    assert 0 < score("contrast", alike) < 0.01 < score("contrast", varied) < 1
+
+
+def test_without_tilt_a_crop_keeps_the_ground_on_its_row(walk, tmp_path):
+    frame = walk.frame(0)
+    camera = replace(frame.camera, cy=20.0)
+    below = np.arange(camera.height, dtype=np.float32)[:, None] - 20 + np.zeros(camera.width, "f")
+    ground = np.where(below > 0, camera.fy / below.clip(1), np.inf).astype(np.float32)
+    pack(Source([lambda: replace(frame, camera=camera, depth=ground)], ""), tmp_path)
+    lessons, network = Lessons(zoom=2, tilt=0), Architecture(size=(camera.width, camera.height))
+    views = Views([Part(PackedSet(tmp_path), [0], 1)], lessons, network, Sampling(1, 0, 0))
+    depths = [float(views[position].depth[0, -10, 0]) for position in range(20)]
+    assert max(depths) < 1.06 * min(depths)
+
+
 def test_the_probe_prefers_pictures_that_show_their_depth(trial):
     def score(batch):
         return PROXIES["probe"](new_student(COMPACT, trial.architecture, 0), batch)
