@@ -78,10 +78,12 @@ class Student(Objective):
             layer.bias.fill_(math.log(near / (typical - near)))
 
     def __getitem__(self, step: int) -> LabelBatch:
-        positions = self.sampling.positions(step)
-        batch = default_collate([self.pictures[position] for position in positions])
-        rng = np.random.default_rng([self.course.seed, positions[0], 1])
-        return mixed(batch, self.lessons, rng)
+        """Every process mixes the joined batch: its own share may be a single picture."""
+        size = self.course.batch
+        batch = default_collate([self.pictures[step * size + n] for n in range(size)])
+        rng = np.random.default_rng([self.course.seed, step * size, 1])
+        share = list(self.sampling.positions(0))
+        return LabelBatch(*(part[share] for part in mixed(batch, self.lessons, rng)))
 
     def settle_statistics(self) -> None:
         """Batch norm's, afresh from whole pictures: training left those of its last mixed ones."""

@@ -29,11 +29,17 @@ MAX_ZOOM = 1.4
 
 class VideoBatch(NamedTuple):
     frames: Tensor  # (B, 3, H, W, 3) uint8: earlier, target, later
-    jittered: Tensor  # the same, as the networks see them
+    jitter: Tensor  # (B, 3, 4): a map of colours, the same for a triplet's frames
     intrinsics: Tensor  # (B, 3, 3)
     transforms: Tensor  # (B, 2, 4, 4) as solved, from the target to each neighbour
     points: Tensor  # (B, N, 5): x and y in pixels, inverse depth, its uncertainty, 0 for padding
     still: Tensor  # (B, 1, H, W) bool: false on what moves by itself, as far as is known
+
+    def jittered(self, frame: int) -> Tensor:
+        """(B, H, W, 3) uint8: the earlier (0), target (1) or later frame, as networks see it."""
+        pixels, maps = self.frames[:, frame], self.jitter.mT
+        colours = torch.baddbmm(maps[:, 3:], pixels.flatten(1, 2).float(), maps[:, :3])
+        return colours.round_().clamp_(0, 255).to(torch.uint8).view(pixels.shape)
 
 
 class LabelBatch(NamedTuple):
@@ -98,14 +104,12 @@ class VideoBatches:
         motion = self.video.motion(triplet) if self.solved else None
         if self.sampling.flips(view, rng):
             frames, motion = list(map(augment.flip, frames)), motion and motion.mirrored()
-        clean = jittered = np.stack([frame.image for frame in frames])
-        if rng.random() < 0.5:
-            jitter = augment.draw_jitter(rng, clean[1])
-            jittered = np.stack([cv2.transform(image, jitter) for image in clean])
+        clean = np.stack([frame.image for frame in frames])
+        jitter = augment.draw_jitter(rng, clean[1]) if rng.random() < 0.5 else np.eye(3, 4)
         camera = frames[1].camera
         still = still_pixels(motion, camera) if motion else np.ones(clean.shape[1:3], bool)
-        geometry = (camera.matrix, *_padded_motion(motion, camera, still))
-        arrays = (clean, jittered, *(array.astype(np.float32) for array in geometry), still[None])
+        numbers = (jitter, camera.matrix, *_padded_motion(motion, camera, still))
+        arrays = (clean, *(array.astype(np.float32) for array in numbers), still[None])
         return VideoBatch(*map(torch.from_numpy, arrays))
 
 

@@ -68,7 +68,7 @@ class DepthObjective(Objective):
             from_video = isinstance(part, VideoBatch)
             counts = from_video or "video" not in batch or self.recipe.synthetic_statistics
             with nullcontext() if counts else self.forward.keeping_statistics():
-                sigmas = self.forward(part.jittered[:, 1] if from_video else part.image)
+                sigmas = self.forward(part.jittered(1) if from_video else part.image)
             terms |= (self._video_terms if from_video else self._label_terms)(sigmas, part)
             if name == self.anchored:
                 terms["anchor"] = joined_mean(self.model.inverse_depth(sigmas[0]).log()).square()

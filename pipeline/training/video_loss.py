@@ -18,7 +18,7 @@ from pipeline.training.batches import VideoBatch, as_images
 
 def predicted_transforms(pose: PoseNetwork, batch: VideoBatch, hardware: Hardware) -> list[Tensor]:
     """(B, 4, 4) from the target to the earlier frame, and to the later one."""
-    earlier, target, later = map(as_images, batch.jittered.unbind(1))
+    earlier, target, later = (as_images(batch.jittered(frame)) for frame in range(3))
     with hardware.autocast():
         motions = pose(earlier, target), pose(target, later)
     arriving, leaving = (rigid_transform(motion[:, :3], motion[:, 3:]) for motion in motions)

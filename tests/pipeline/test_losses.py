@@ -103,7 +103,8 @@ def test_the_papers_loss_and_gradients_match_the_plain_reference(packed):
     forward = Forward(model, Hardware(torch.device("cpu"), torch.float32), None)
     objective, batch = DepthObjective(forward, recipe, video, None, pose), video(0)
     pose.decoder[-1].bias.data[3:] = torch.tensor([-0.8, 0.1, 0.1])
-    frames, jittered = ([as_images(f) for f in part.unbind(1)] for part in batch[:2])
+    frames = [as_images(frame) for frame in batch.frames.unbind(1)]
+    jittered = [as_images(batch.jittered(frame)) for frame in range(3)]
     ours = objective.losses({"video": batch})["total"]
     plain = plain_loss(model, pose, frames, jittered, batch.intrinsics)
     assert ours.item() == pytest.approx(plain.item(), rel=1e-4)

@@ -20,6 +20,8 @@ from pipeline.inference.predictor import Predictor
 from pipeline.models.card import Architecture
 from pipeline.models.saved import load_model, read_card, save_model
 from pipeline.profiles import build_profile
+from pipeline.runtime.device import find_hardware
+from pipeline.runtime.team import Member
 from pipeline.search import latency, runners, space
 from pipeline.search.budget import Budget, Meter
 from pipeline.search.costs import count_macs, count_parameters
@@ -30,7 +32,7 @@ from pipeline.search.lessons import Part, Views
 from pipeline.search.methods import METHODS
 from pipeline.search.proxies import PROXIES
 from pipeline.search.settings import Plan, Search, TrialCourse
-from pipeline.search.student import new_student
+from pipeline.search.student import Student, new_student
 from pipeline.search.teacher import School
 from pipeline.search.trial import Outcome, prepare_trial
 from pipeline.stages import check, distil, search
@@ -114,6 +116,17 @@ def test_inserted_things_hide_only_what_lies_behind_them():
     assert set(picture[1][0]) == {2, 5}
     assert (picture[1][1:] == 5).all()
     assert ((picture[0] == 255).all(axis=2) == (picture[1] == 2)).all()
+
+
+def test_a_process_learns_from_its_share_of_the_mixed_batch(trial):
+    model = new_student(space.SMALLEST, trial.architecture, 0)
+    student = Student(
+        model, trial, Lessons(labelled="pairs", mixing=1), Course(batch=4), find_hardware()
+    )
+    joined = student[3]
+    student.sampling = replace(student.sampling, member=Member(rank=1, size=2))
+    for share, whole in zip(student[3], joined, strict=True):
+        assert torch.equal(share, whole[1::2])
 
 
 def test_the_grade_charges_only_for_the_most_exceeded_limit():

@@ -1,6 +1,7 @@
 import json
 from contextlib import suppress
 
+import cv2
 import pytest
 import torch
 from torch import nn
@@ -51,6 +52,15 @@ def test_without_the_canonical_camera_no_view_is_zoomed(packed):
     batches = LabelBatches([pairs], fixed, Sampling(1, 0, 8))
     for view in range(0, 8, 2):
         assert (batches.view(pairs, 0, view).depth[0].numpy() == pairs.frame(0).depth).all()
+
+
+def test_a_batch_is_jittered_as_opencv_would_do_each_frame(packed):
+    video = PackedSet(packed / "video")
+    batch = VideoBatches(video, Architecture(size=(128, 96)), Sampling(6, 0, 0), solved=False)(0)
+    clean, jittered = batch.frames[:, 2], batch.jittered(2)
+    assert 0 < sum(map(torch.equal, clean, jittered)) < 6
+    for before, jitter, after in zip(clean.numpy(), batch.jitter.numpy(), jittered, strict=True):
+        assert cv2.absdiff(cv2.transform(before, jitter), after.numpy()).max() <= 1
 
 
 def test_masked_pixels_get_no_photometric_gradient(packed):
