@@ -15,7 +15,8 @@ from PIL import ExifTags, Image, PngImagePlugin
 
 from blender_gen.errors import Refusal
 
-IMAGE_SUFFIXES = {".jpg", ".jpeg", ".png", ".heic", ".heif", ".webp", ".tif", ".tiff", ".bmp"}
+JPEG_SUFFIXES, LOSSLESS_SUFFIXES = {".jpg", ".jpeg", ".jfif"}, {".png", ".tif", ".tiff", ".bmp"}
+IMAGE_SUFFIXES = {*JPEG_SUFFIXES, *LOSSLESS_SUFFIXES, ".heic", ".heif", ".avif", ".webp"}
 MAX_PIXELS = 210_000_000  # the largest phone sensors have 200 million
 MADE_BY = "fathom predict"
 _EXIF = ExifTags.IFD.Exif

@@ -15,7 +15,13 @@ import pipeline
 from blender_gen.errors import Refusal
 from pipeline.data.calibration import Calibration
 from pipeline.data.cameras import CameraChoice
-from pipeline.data.images import IMAGE_SUFFIXES, read_image, read_keepsakes
+from pipeline.data.images import (
+    IMAGE_SUFFIXES,
+    JPEG_SUFFIXES,
+    LOSSLESS_SUFFIXES,
+    read_image,
+    read_keepsakes,
+)
 from pipeline.geometry.camera import Camera
 from pipeline.geometry.resize import resize_image
 from pipeline.inference.bokeh import ThinLens, bokeh
@@ -30,8 +36,7 @@ if TYPE_CHECKING:
 NORMAL_LENS_MM = 50
 USUAL_DISTANCE = 1.5  # metres to the subject, where the model cannot say
 F_NUMBERS = (0.1, 64)
-_LOSSLESS = (".png", ".tif", ".tiff", ".bmp")
-_LONGEST_SIDES = {".webp": 16_383, ".jpg": 65_500, ".jpeg": 65_500}
+_LONGEST_SIDES = {".webp": 16_383, ".avif": 32_768, **dict.fromkeys(JPEG_SUFFIXES, 65_500)}
 _ASSUMED = f"has {NO_FOCAL}, so a normal lens ({NORMAL_LENS_MM} mm) is assumed"
 
 
@@ -83,7 +88,7 @@ def bokeh_file(
         else ThinLens.for_portrait(camera, distance)
     )
     blurred = Image.fromarray(bokeh(image, depth, lens))
-    quality: dict[str, Any] = {} if out.suffix.lower() in _LOSSLESS else {"quality": 95}
+    quality: dict[str, Any] = {} if out.suffix.lower() in LOSSLESS_SUFFIXES else {"quality": 95}
     with atomic(out) as scratch:
         blurred.save(scratch, **(read_keepsakes(picture) | quality))
     return lens

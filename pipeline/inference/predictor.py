@@ -91,6 +91,8 @@ def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterat
 def _check(image: np.ndarray, camera: Camera | None) -> None:
     if image.ndim != 3 or image.shape[2] != 3 or image.dtype != np.uint8 or not image.size:
         raise Refusal(f"image: is {image.dtype} {image.shape}; pass uint8 (height, width, 3)")
+    if not isinstance(camera, Camera | None):
+        raise Refusal(f"camera: is {camera!r}; pass a `pipeline.geometry.camera.Camera`")
     if camera and (camera.height, camera.width) != image.shape[:2]:
         sizes = f"{camera.width}x{camera.height}, not {image.shape[1]}x{image.shape[0]}"
         raise Refusal(f"camera: is for {sizes}; pass `camera.resized(width, height)`")

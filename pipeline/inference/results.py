@@ -15,6 +15,7 @@ from PIL import Image
 from pipeline.data.depth_files import write_exr
 from pipeline.data.images import MADE_BY, is_photograph, write_marked_png
 from pipeline.data.video.clips import is_video
+from pipeline.inference.notes import note
 from pipeline.inference.prediction import Prediction
 from pipeline.runtime.files import atomic, digest_files, write_json
 
@@ -76,14 +77,27 @@ class Result:
 def plan_results(sources: list[Path], out: Path, formats: Collection[str]) -> list[Result]:
     """Each is named as its source, unless that replaces anything but its own earlier result."""
     stems = Counter(path.stem.casefold() for path in sources)
-    results, taken = [], set[str]()
+    results, moved, taken = [], [], set[str]()
     for source in sources:
         name = source.stem if stems[source.stem.casefold()] == 1 else source.name
-        digest = digest_files([source])
-        while not (result := _claim(Result(source, digest, out / name, frozenset(formats)), taken)):
-            name += "_depth"
+        wanted = Result(source, _digest(source), out / name, frozenset(formats))
+        while not (result := _claim(wanted, taken)):
+            wanted = replace(wanted, stem=Path(f"{wanted.stem}_depth"))
+        if result.stem.name != name:
+            moved.append(result)
         results.append(result)
+    if moved:
+        more = f", and likewise for {len(moved) - 1} more" if moved[1:] else ""
+        clash = f"{moved[0].source}: its result is named {moved[0].stem}"
+        note(f"{clash}, since other files have the shorter name{more}")
     return results
+
+
+def _digest(source: Path) -> str:
+    try:
+        return digest_files([source])
+    except OSError:  # it is refused by name when its turn comes
+        return ""
 
 
 def _claim(wanted: Result, taken: set[str]) -> Result | None:

@@ -82,7 +82,9 @@ def run(untrained, tmp_path):
     return run
 
 
-@pytest.mark.parametrize("name", ["b.jpg", "b.png", "b.webp", "b.tif", "b.heic"])
+@pytest.mark.parametrize(
+    "name", ["b.jpg", "b.png", "b.webp", "b.tif", "b.heic", "b.avif", "b.jfif"]
+)
 def test_the_copy_is_upright_with_its_profile_and_says_what_lens_it_assumed(run, tmp_path, name):
     profile, exif = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes(), Image.Exif()
     exif[ExifTags.Base.Orientation] = 6

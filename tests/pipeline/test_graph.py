@@ -190,6 +190,11 @@ def test_an_experiment_in_a_temporary_copy_renders_nothing_anew(project):
     assert before.items() < after.items()
     assert len(after) == len(before) + 1
     assert "longer" in run(project, "dvc", "exp", "list")
+    score = next(iter(json.loads((project / "reports/metrics.json").read_text())))
+    assert score in run(project, "dvc", "metrics", "diff", "HEAD", "longer")
+    assert score in run(project, "dvc", "exp", "show", "--csv", "--only-changed")
+    run(project, "dvc", "plots", "show")
+    assert "Stage 2 loss" in (project / "dvc_plots/index.html").read_text()
 
 
 def installed_files(site):

@@ -2,6 +2,7 @@ import json
 import struct
 import tracemalloc
 import zlib
+from functools import partial
 
 import av
 import numpy as np
@@ -18,7 +19,7 @@ from pipeline.data.depth_files import read_depth, write_exr
 from pipeline.data.images import read_image
 from pipeline.data.video.clips import find_clips
 from pipeline.geometry.camera import Camera
-from pipeline.inference.predict_files import predict_files
+from pipeline.inference.predict_files import find_sources, predict_files
 from tests.pipeline.videos import stroll, write_video
 
 FIELDS = {"fx": 800, "fy": 800, "cx": 499.5, "cy": 374.5, "width": 1000, "height": 750}
@@ -90,11 +91,12 @@ def test_nothing_is_overwritten_but_a_pictures_own_earlier_result(untrained, ima
     assert originals == {path: path.read_bytes() for path in originals}
 
 
-def test_another_picture_of_the_same_name_keeps_its_own_result(untrained, image, tmp_path):
+def test_another_picture_of_the_same_name_keeps_its_own_result(untrained, image, tmp_path, capsys):
     for pixels in (image, image[::-1]):
         path = save(pixels, tmp_path / "a.jpg")
         predict_files([path], tmp_path / "out", untrained / "metric", CameraChoice())
     assert {path.name for path in (tmp_path / "out").glob("*.exr")} == {"a.exr", "a_depth.exr"}
+    assert capsys.readouterr().err.count(f"its result is named {tmp_path / 'out/a_depth'}") == 1
 
 
 def test_a_picture_saved_over_a_preview_is_kept_and_predicted(untrained, image, tmp_path):
@@ -139,6 +141,26 @@ def test_a_broken_picture_is_named_and_the_rest_are_done(untrained, image, tmp_p
     assert [path.name for path in (tmp_path / "out").glob("*.exr")] == ["b.exr"]
 
 
+def test_a_picture_that_may_not_be_read_stops_no_other(untrained, image, tmp_path, monkeypatch):
+    locked, _ = (save(image, tmp_path / name) for name in ("a.jpg", "b.jpg"))
+
+    def guarded(opener, file, *more, **options):
+        if str(file) == str(locked):
+            raise PermissionError(13, "Permission denied")
+        return opener(file, *more, **options)
+
+    for module in ("builtins", "io"):
+        monkeypatch.setattr(f"{module}.open", partial(guarded, open))
+    with pytest.raises(Refusal, match=r"a\.jpg: .*Permission denied"):
+        predict_files([tmp_path], tmp_path / "out", untrained / "metric", CameraChoice())
+    assert [path.name for path in (tmp_path / "out").glob("*.exr")] == ["b.exr"]
+
+
+def test_a_number_is_no_camera(untrained, image):
+    with pytest.raises(Refusal, match=r"camera: is 800\.0"):
+        pipeline.load(untrained / "metric").predict(image, 800.0)
+
+
 def save_turned(image, path, orientation, **options):
     exif = Image.Exif()
     exif[ExifTags.Base.Orientation] = orientation
@@ -169,6 +191,9 @@ def test_every_kind_of_file_reads_as_the_plain_picture(image, tmp_path):
     )
     save_turned(plain, tmp_path / "turned.HEIC", 6, quality=-1)
     save_turned(plain, tmp_path / "turned.tif", 8)
+    save_turned(plain, tmp_path / "turned.avif", 6, quality=100)
+    picture.save(tmp_path / "browser.jfif", quality=100)
+    assert find_sources(tmp_path) == sorted(tmp_path.iterdir())
     for path in tmp_path.iterdir():
         assert np.abs(read_image(path) - plain.astype(int)).max() <= 2, path.name
 

@@ -97,7 +97,7 @@ class Ingestion:
 
 
 def _why_empty(survey: Survey) -> str:
-    damage = f"; {min(survey.damage)} is damaged too" if survey.damage else ""
+    damage = "; {} {}".format(*min(survey.damage.items())) if survey.damage else ""
     return f"has no parallax (frames: {_counts(survey)}){damage}; {HOW_TO_FILM}"
 
 
