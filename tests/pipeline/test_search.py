@@ -120,9 +120,7 @@ def test_inserted_things_hide_only_what_lies_behind_them():
 
 def test_a_process_learns_from_its_share_of_the_mixed_batch(trial):
     model = new_student(space.SMALLEST, trial.architecture, 0)
-    student = Student(
-        model, trial, Lessons(labelled="pairs", mixing=1), Course(batch=4), find_hardware()
-    )
+    student = Student(model, trial, Lessons(mixing=1), Course(steps=4, batch=4), find_hardware())
     joined = student[3]
     student.sampling = replace(student.sampling, member=Member(rank=1, size=2))
     for share, whole in zip(student[3], joined, strict=True):
