@@ -27,6 +27,7 @@ stages:
         - pipeline/runtime/files.py
         - pipeline/runtime/progress.py
         - pipeline/runtime/settings.py
+        - pipeline/runtime/turns.py
         - pipeline/stages/render.py
       outs:
         - renders/${key}
@@ -127,6 +128,7 @@ stages:
         - pipeline/runtime/files.py
         - pipeline/runtime/progress.py
         - pipeline/runtime/settings.py
+        - pipeline/runtime/turns.py
         - pipeline/stages/ingest.py
       outs:
         - data/${key}:
@@ -396,6 +398,7 @@ stages:
         - pipeline/runtime/progress.py
         - pipeline/runtime/settings.py
         - pipeline/runtime/team.py
+        - pipeline/runtime/turns.py
         - pipeline/search/budget.py
         - pipeline/search/costs.py
         - pipeline/search/course.py
@@ -487,6 +490,7 @@ stages:
         - pipeline/runtime/progress.py
         - pipeline/runtime/settings.py
         - pipeline/runtime/team.py
+        - pipeline/runtime/turns.py
         - pipeline/search/course.py
         - pipeline/search/disguises.py
         - pipeline/search/lessons.py

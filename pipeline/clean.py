@@ -138,7 +138,7 @@ def _ingestion_leftovers(current: AllSettings, waiting: list[AllSettings]) -> It
 
 def _packed_sets(parent: Path) -> Iterator[Path]:
     for folder in _named(parent, _KEY):
-        if folder.is_dir() and _named(folder, f"{_PACKED}|lock") == sorted(folder.iterdir()):
+        if folder.is_dir() and _named(folder, _PACKED) == sorted(folder.iterdir()):
             yield folder
 
 

@@ -9,18 +9,16 @@ from pathlib import Path
 import numpy as np
 
 from blender_gen.errors import Refusal
-from blender_gen.work import file_lock
 from pipeline.data import augment
 from pipeline.data.packed import PackedSet
 from pipeline.data.packing import pack
 from pipeline.data.samples import Frame, Source
 from pipeline.inference.predictor import Predictor
 from pipeline.models.saved import read_card
+from pipeline.runtime.turns import turn_at
 from pipeline.search.course import Lessons
 from pipeline.search.lessons import Part
 from pipeline.search.taught import DATA, TEACHER, taught_folder
-
-LABELLING_SECONDS = 24 * 3600  # the processes of one training wait while the first does it
 
 
 @dataclass(frozen=True)
@@ -47,8 +45,7 @@ class School:
             remedy = "give stage3 a head, or set lessons.video to none"
             raise Refusal(f"{self.teacher}: gives no metres to teach; {remedy}")
         folder = taught_folder(self.lessons, self.teacher, self.data)
-        busy = f"{folder}: another run is still labelling the video; wait for it"
-        with file_lock(folder / "lock", False, busy, LABELLING_SECONDS):
+        with turn_at("labelling"):  # the processes of one training wait here too
             if not (folder / "index.json").exists():
                 pack(self._labelled_video(), folder)
         return PackedSet(folder)

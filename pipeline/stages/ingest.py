@@ -13,6 +13,7 @@ from pipeline.data.packing import pack
 from pipeline.runtime.code import digest_stage
 from pipeline.runtime.files import digest_files, digest_values
 from pipeline.runtime.settings import Params, parse
+from pipeline.runtime.turns import turn_at
 
 
 def arguments(params: Params, name: str) -> tuple[Dataset, Path, Path]:
@@ -23,6 +24,7 @@ def arguments(params: Params, name: str) -> tuple[Dataset, Path, Path]:
 def run(dataset: Dataset, manifest: Path, out_dir: Path) -> None:
     key = digest_values(digest_files([manifest]), digest_stage("ingest"))
     unfinished = work_folder() / "packing" / key
-    pack(dataset.read(), unfinished)
     out_dir.parent.mkdir(parents=True, exist_ok=True)
-    shutil.move(unfinished, out_dir)
+    with turn_at("packing"):
+        pack(dataset.read(), unfinished)
+        shutil.move(unfinished, out_dir)

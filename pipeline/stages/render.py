@@ -16,6 +16,7 @@ from blender_gen.pools import chosen_pool
 from pipeline.data.body_kit import ensure_body_kit
 from pipeline.runtime.progress import progress
 from pipeline.runtime.settings import NO_FILE, Params, Settings, Size, parse, user_file
+from pipeline.runtime.turns import turn_at
 
 
 class RenderSet(Settings):
@@ -57,6 +58,7 @@ def run(settings: RenderSet, out_dir: Path) -> None:
     ensure_body_kit()
     workers, scheduler = chosen_pool()
     options = replace(settings.options(), workers=workers, scheduler=scheduler)
-    with progress(f"Rendering {out_dir.name}", total=settings.count, unit="scene") as bar:
-        folder = render_dataset(options, lambda done, _: bar.update(done - bar.n))
-    publish(folder, options, out_dir, labels=settings.frames == 1)
+    with turn_at("rendering"):
+        with progress(f"Rendering {out_dir.name}", total=settings.count, unit="scene") as bar:
+            folder = render_dataset(options, lambda done, _: bar.update(done - bar.n))
+        publish(folder, options, out_dir, labels=settings.frames == 1)

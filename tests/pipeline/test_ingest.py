@@ -4,8 +4,12 @@ import json
 import os
 import pickle
 import shutil
+import time
 import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, replace
+from functools import partial
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -19,7 +23,7 @@ from pipeline.data.samples import Frame, Source
 from pipeline.data.video.dataset import Videos
 from pipeline.geometry.camera import Camera
 from pipeline.profiles import build_profile
-from pipeline.stages import check, scan
+from pipeline.stages import check, ingest, scan
 from tests.pipeline.trees import write_kitti, write_scannet
 
 
@@ -117,6 +121,20 @@ def test_packing_resumes_and_gives_the_same_files(walk, tmp_path, monkeypatch):
         {p.name: p.read_bytes() for p in (tmp_path / n).iterdir()} for n in ("unbroken", "resumed")
     )
     assert unbroken == resumed
+
+
+def test_two_runs_ingest_the_same_data_at_once(walk, tmp_path):
+    def slowly():
+        time.sleep(0.4)
+        return walk.frame(0)
+
+    dataset = SimpleNamespace(read=lambda: Source([slowly], "none"))
+    (tmp_path / "manifest").touch()
+    outs = [tmp_path / "first", tmp_path / "second"]
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(partial(ingest.run, dataset, tmp_path / "manifest"), outs))
+    for out in outs:
+        assert (PackedSet(out).frame(0).image == walk.frame(0).image).all()
 
 
 def test_a_damaged_shard_is_refused_by_name(packed, tmp_path):
