@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from torch import Tensor, nn
+from torch.nn import functional
 
 from pipeline.models.head import Head
 from pipeline.models.layout import Block, Placed
@@ -21,8 +22,19 @@ class _Excitation(nn.Module):
         return x * self.gate(x)
 
 
+class _Conv(nn.Conv2d):
+    """oneDNN's bf16 weight gradient holds stray memory if a map is lower than its padding."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        reach = self.kernel_size[0] // 2
+        if not self.training or input.shape[2] >= reach:
+            return super().forward(input)
+        padded = functional.pad(input, (reach,) * 4)
+        return functional.conv2d(padded, self.weight, self.bias, groups=self.groups)
+
+
 def normalised(inputs: int, outputs: int, kernel: int, groups: int = 1) -> list[nn.Module]:
-    conv = nn.Conv2d(inputs, outputs, kernel, padding=kernel // 2, groups=groups, bias=False)
+    conv = _Conv(inputs, outputs, kernel, padding=kernel // 2, groups=groups, bias=False)
     return [conv, nn.BatchNorm2d(outputs)]
 
 

@@ -19,7 +19,7 @@ lessons: {size: 320x96, video: kitti_train, video_share: 0.0625, zoom: 2.3, tilt
 search:
   iterations: 10
   budget: {macs: 100M}
-  trial: {steps: 60, size: 160x48}
+  trial: {steps: 60, lr: 0.008, size: 160x48}
   final: {steps: 400, size: 320x96, pictures: 800}
 distil: {steps: 6000, lr: 0.025}
 tests: [kitti_test, unseen]

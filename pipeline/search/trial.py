@@ -80,6 +80,7 @@ class Trial:
         student = Student(model, self, self.lessons, self.course, hardware)
         student.loads_ahead = False  # the pictures are ready, and a Dask worker may not fork
         train(student, self.course.schedule, hardware, None)
+        student.settle_statistics()
         predicted, truth = self._predict(model, hardware), self.validation.depth
         if not np.isfinite(predicted).all():
             return Outcome(failure="its depth is not finite")

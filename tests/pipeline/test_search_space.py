@@ -12,7 +12,7 @@ from torch.utils.flop_counter import FlopCounterMode
 from blender_gen.errors import Refusal
 from pipeline.geometry.camera import Camera
 from pipeline.inference.predictor import Predictor
-from pipeline.models.blocks import build_block
+from pipeline.models.blocks import build_block, normalised
 from pipeline.models.card import Architecture
 from pipeline.models.saved import load_model, save_model
 from pipeline.models.searched import build_blocks
@@ -51,6 +51,16 @@ def test_counted_costs_are_torchs(layout, size):
     assert depth.shape == (1, 1, size[1], size[0])
     assert count_macs(layout, size) * 2 == counter.get_total_flops()
     assert count_parameters(layout) == sum(p.numel() for p in model.parameters())
+
+
+def test_a_kernel_has_no_gradient_where_it_meets_only_padding():
+    conv = normalised(128, 96, kernel=5)[0].to(memory_format=torch.channels_last)
+    row = torch.randn(8, 128, 1, 3).contiguous(memory_format=torch.channels_last)
+    for _ in range(3):
+        with torch.autocast("cpu"):
+            conv(row).float().square().sum().backward()
+    assert not conv.weight.grad[:, :, [0, 1, 3, 4]].any()
+    torch.testing.assert_close(conv(row), conv.eval()(row))
 
 
 @settings(max_examples=8)
