@@ -11,6 +11,7 @@ import time
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -31,12 +32,12 @@ from pipeline.search.latency import milliseconds, plain_graph
 from pipeline.search.lessons import Views
 from pipeline.search.student import Student, new_student
 from pipeline.stages import distil
-from pipeline.training.loop import Objective, train
+from pipeline.training.loop import Callback, Objective, train
 from pipeline.training.monitor import ProgressBar
 from pipeline.training.schedule import Schedule
 
 RESNET = {"batch": 4, "lr": 5e-4, "weight_decay": 0.0}  # with Adam, which suits trained weights
-TIMED_STEPS = 20
+TIMED_STEPS = 40
 
 
 class ResNetStudent(Student):
@@ -85,25 +86,28 @@ def accuracy() -> dict[str, Any]:
     parts, hardware = school.parts(), find_hardware()
     assert layout
 
-    def seconds_to_train(kind: type[Student], model: DepthModel, course: Course) -> float:
+    def step_seconds(kind: type[Student], model: DepthModel, course: Course) -> np.ndarray:
+        """Trains, and gives the CPU time of each step but the first."""
         views = Views(parts, school.lessons, architecture, course.schedule.sampling)
         student = kind(model, views, school.lessons, course, hardware)
-        started = time.process_time()
-        train(student, course.schedule, hardware, None, [ProgressBar(kind.__name__, course.steps)])
-        taken = time.process_time() - started
+        student.loads_ahead = False  # so that loading is counted
+        ends: list[float] = []
+        bar = ProgressBar(kind.__name__, course.steps)
+        callbacks: list[Callback] = [lambda *_: ends.append(time.process_time()), bar]
+        train(student, course.schedule, hardware, None, callbacks)
         student.settle_statistics()
-        return taken
+        return np.diff(ends)
 
     def seconds_a_step(kind: type[Student], model: DepthModel, course: Course) -> float:
         brief = course.model_copy(update={"steps": TIMED_STEPS})
-        return min(seconds_to_train(kind, model, brief) for _ in range(2)) / TIMED_STEPS
+        return float(np.median(step_seconds(kind, model, brief)))
 
     allowed = course.steps * seconds_a_step(Student, new_student(layout, architecture, 0), course)
     theirs = course.model_copy(update=RESNET)
     steps = round(allowed / seconds_a_step(ResNetStudent, _resnet(architecture), theirs))
     resnet = _resnet(architecture)
     load_pretrained(resnet.encoder)  # type: ignore[arg-type]
-    taken = seconds_to_train(ResNetStudent, resnet, theirs.model_copy(update={"steps": steps}))
+    taken = step_seconds(ResNetStudent, resnet, theirs.model_copy(update={"steps": steps})).sum()
     test = PackedSet(Path("data", params["tests"][0]))
     models = {"small": small, "resnet18": resnet.eval(), "teacher": load_model(school.teacher)}
     scores = {name: _abs_rel(model, test) for name, model in models.items()}
