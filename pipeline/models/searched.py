@@ -28,7 +28,8 @@ class _Stem(nn.Sequential):
         below, right = (-side % self.stride for side in input.shape[2:])
         if below or right:
             input = functional.pad(input, (0, right, 0, below), mode="replicate")
-        return super().forward(input)
+        # Nearly a logarithm, which Core ML lacks: an edge in shadow then looks as it does in light.
+        return super().forward((input + 0.01).sqrt().sqrt() - 0.75)
 
 
 class _Position(nn.Module):
