@@ -38,7 +38,7 @@ def test_each_epoch_visits_every_sample_and_then_every_view():
 def test_a_second_source_gets_its_share_and_all_its_samples_are_seen(packed, monkeypatch):
     first, second, seen = PackedSet(packed / "pairs"), PackedSet(packed / "pairs"), []
     batches = LabelBatches([first, second], Architecture(), Sampling(4, 0, 2, mixed_share=0.25))
-    monkeypatch.setattr(batches, "view", lambda *drawn: seen.append(drawn[:2]) or 0)
+    monkeypatch.setattr(LabelBatches, "view", lambda _, *drawn: seen.append(drawn[:2]) or 0)
     for step in range(5):
         batches(step)
     assert sorted(sample for source, sample in seen if source is second) == [0, 1, 2, 3, 4]
