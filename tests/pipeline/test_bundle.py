@@ -52,6 +52,6 @@ def test_the_packages_model_is_small_metric_and_from_renders_alone(tmp_path, mon
 
 @pytest.mark.slow
 def test_people_at_three_metres_are_placed_within_a_tenth_through_either_lens():
-    for found in lenses.compare("portrait", scenes=16).values():
+    for found in lenses.compare("portrait", scenes=32).values():
         assert found["people"] >= 4
         assert found["median_error"] < 0.1
