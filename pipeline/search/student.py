@@ -19,6 +19,7 @@ from pipeline.models.depth import DepthModel
 from pipeline.models.layout import Layout
 from pipeline.models.searched import SearchedDecoder, build_blocks
 from pipeline.runtime.device import Hardware
+from pipeline.runtime.team import Member
 from pipeline.search.course import Course, Lessons
 from pipeline.search.lessons import mixed
 from pipeline.training.batches import LabelBatch, as_images
@@ -79,9 +80,9 @@ class Student(Objective):
 
     def __getitem__(self, step: int) -> LabelBatch:
         """Every process mixes the joined batch: its own share may be a single picture."""
-        size = self.course.batch
-        batch = default_collate([self.pictures[step * size + n] for n in range(size)])
-        rng = np.random.default_rng([self.course.seed, step * size, 1])
+        joined = Member().positions(step, self.course.batch)
+        batch = default_collate([self.pictures[position] for position in joined])
+        rng = np.random.default_rng([self.course.seed, joined[0], 1])
         share = list(self.sampling.positions(0))
         return LabelBatch(*(part[share] for part in mixed(batch, self.lessons, rng)))
 
