@@ -33,8 +33,12 @@ def loader_rates(
     paths = list(islice(cycle(images), FRAMES))
     triplets = [(first, first + 1, first + 2) for first in range(0, FRAMES, 3)]
     pack(Source([partial(_shrunk, path, size) for path in paths], "CC0", triplets), folder)
-    ours = VideoBatches(PackedSet(folder), Architecture(size=size), SAMPLING, solved=False)
+    packed = VideoBatches(PackedSet(folder), Architecture(size=size), SAMPLING, solved=False)
     decoded = DecodedTriplets(Source([partial(_full, p) for p in paths], "CC0", triplets), size)
+
+    def ours(step: int) -> object:
+        batch = packed(step)
+        return [batch.jittered(frame) for frame in range(3)]
 
     def plain(step: int) -> object:
         drawn = SAMPLING.draw(step, range(len(decoded)))
